@@ -1,0 +1,1 @@
+"""The bot: commands, their front ends and everything that they store."""

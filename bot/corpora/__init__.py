@@ -1,0 +1,1 @@
+"""Corpora: file readers, the library and the cache of fitted models."""

@@ -1,0 +1,1 @@
+"""Typed settings. Nothing is read on import."""
