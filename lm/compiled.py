@@ -1,0 +1,26 @@
+"""The one way in which this package compiles a function."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast, overload
+
+import numba
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+@overload
+def kernel(function: Function, /) -> Function: ...
+@overload
+def kernel(**options: Any) -> Callable[[Function], Function]: ...
+def kernel(function: Function | None = None, /, **options: Any) -> Any:
+    """Compile with Numba, as `@kernel` or as `@kernel(fastmath=True, inline="always")`.
+
+    The machine code is cached on disk and runs without the interpreter lock. Division follows
+    NumPy: by zero it gives an infinity, so it needs no check.
+    """
+
+    def compile_lazily(function: Function) -> Function:
+        settings = {"cache": True, "nogil": True, "error_model": "numpy", **options}
+        return cast(Function, numba.njit(**settings)(function))
+
+    return compile_lazily if function is None else compile_lazily(function)
