@@ -1,0 +1,100 @@
+"""Workers on this machine, at low priority."""
+
+import concurrent.futures
+import contextlib
+import multiprocessing
+import os
+import signal
+import threading
+from multiprocessing.connection import Connection
+from typing import Any
+
+import loky
+import psutil
+
+from bot.jobs.executor import POLL_SECONDS, Cancelled, PacedProgress, Work, WorkerDied
+from bot.progress import Progress
+
+IDLE_SECONDS = 20.0  # Long enough to serve a burst of jobs warm, then the memory goes back.
+LOW_PRIORITY = getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 15)  # Windows has classes, not nice values.
+BLANK_SECRETS = {"DISCORD_TOKEN": "", "CHATTERGRAM_DATA_KEY": ""}
+
+_parent: Connection  # In a worker: its end of the pipe.
+
+
+class LocalExecutor:
+    """One single-process pool for each running job, so that killing one job spares the others."""
+
+    def __init__(self) -> None:
+        self._idle: list[_Worker] = []
+        self._lock = threading.Lock()
+
+    def run(self, work: Work, snapshot: Any, progress: Progress, cancel: threading.Event) -> Any:
+        with self._lock:
+            worker = self._idle.pop() if self._idle else _Worker()
+        try:
+            outcome = worker.run(work, snapshot, progress, cancel)
+        except BaseException:
+            worker.kill()
+            raise
+        with self._lock:
+            self._idle.append(worker)
+        return outcome.result()
+
+    def close(self) -> None:
+        with self._lock:
+            while self._idle:
+                self._idle.pop().kill()
+
+
+class _Worker:
+    def __init__(self) -> None:
+        self._pipe, self._far_end = multiprocessing.Pipe()
+        self._pool = loky.ProcessPoolExecutor(
+            1, timeout=IDLE_SECONDS, initializer=_start, initargs=(self._far_end,), env=BLANK_SECRETS
+        )
+
+    def run(
+        self, work: Work, snapshot: Any, progress: Progress, cancel: threading.Event
+    ) -> concurrent.futures.Future[Any]:
+        """The finished future of the work. The worker is of no further use if this raises."""
+        try:
+            future = self._pool.submit(_call, work, snapshot)
+        except loky.BrokenProcessPool as error:
+            raise WorkerDied from error
+        finished = False
+        while not finished:
+            if cancel.is_set():
+                raise Cancelled
+            finished = bool(concurrent.futures.wait([future], POLL_SECONDS).done)
+            if finished and isinstance(future.exception(), loky.BrokenProcessPool):
+                raise WorkerDied from future.exception()
+            while self._pipe.poll():
+                progress(*self._pipe.recv())
+        return future
+
+    def kill(self) -> None:
+        self._pool.shutdown(kill_workers=True)
+        self._pipe.close()
+        self._far_end.close()
+
+
+def _start(parent: Connection) -> None:
+    global _parent
+    _parent = parent
+    # Ctrl+C reaches the whole process group. The parent decides what becomes of the job.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    with contextlib.suppress(psutil.AccessDenied):  # It is lower already.
+        psutil.Process().nice(LOW_PRIORITY)
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+
+
+def _exit_with_parent() -> None:
+    """The parent never writes, so the pipe wakes only when the parent is gone, even by kill -9."""
+    with contextlib.suppress(OSError):
+        _parent.poll(None)
+    os._exit(1)
+
+
+def _call(work: Work, snapshot: Any) -> Any:
+    return work(snapshot, PacedProgress(_parent.send))
