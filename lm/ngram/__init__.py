@@ -1,0 +1,1 @@
+"""N-gram models: counts, smoothers, ARPA files and the mixture."""
