@@ -1,0 +1,176 @@
+"""From a prompt to finished text, a sentence at a time."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from lm.arrays import Ids
+from lm.copy_guard import is_corpus_sentence
+from lm.errors import Refusal
+from lm.options import Options, word_length
+from lm.prompt import Prompt
+from lm.sampling import NOTHING
+from lm.text import END, START
+from lm.text.spacing import SENTENCE_END, continue_text
+
+if TYPE_CHECKING:
+    from lm.model import LanguageModel
+
+ATTEMPTS = 12  # At a sentence that is new, long enough and finished.
+DETOURS = 24  # From an attempt that the guard refused.
+SHORTEST_SENTENCE = 5  # Words.
+ROOM_TO_FINISH = 12  # With fewer words left than this, a sentence may be cut off.
+
+
+class Step(NamedTuple):
+    """A chosen token. Probabilities are the model's own, before temperature and truncation."""
+
+    token: str
+    probability: float
+    rivals: list[tuple[str, float]]  # The likeliest tokens, which may include the chosen one.
+
+
+@dataclass(frozen=True)
+class Generation:
+    text: str  # It begins with the prompt.
+    tokens: list[str]  # The new ones, without markers.
+    finished: bool  # False if it was cut off by `length`.
+    unknown: list[str]  # The prompt's tokens that the model does not know.
+    notes: list[str]
+    options: Options  # As used, with the defaults filled in.
+    steps: list[Step]  # Empty unless rivals were asked for.
+
+    @property
+    def seed(self) -> int:
+        return self.options.seed
+
+
+def compose(model: "LanguageModel", prompt: Prompt, options: Options, rivals: int) -> Generation:
+    composer = _Composer(model, options)
+    history, written = prompt.history, 0
+    if model.boundaries and model.tokenizer == "word" and prompt.ends_sentence:
+        history = _joined(history, [END, START])
+    first = len(history)
+    while written < options.length:
+        sentence = composer.sentence(history, options.length - written, alone=not written)
+        if (
+            sentence is None
+            and not written
+            and len(history) > 1
+            and history[-1] != START
+            and model.boundaries
+        ):
+            sentence = np.array([END], np.int32)  # The prompt can go no further, but a new sentence may.
+        if sentence is None:
+            if not written:
+                raise Refusal(_NOTHING_NEW if options.guard else _NOTHING)
+            break
+        fresh = len(history) > 0 and history[-1] == START
+        history, finished = _joined(history, sentence), _is_finished(sentence)
+        written += len(sentence) - finished
+        goes_on = model.tokenizer == "word" or not written
+        if not finished or written >= options.min_length or not goes_on or (fresh and len(sentence) == 1):
+            break
+        history = _joined(history, [START])
+
+    new = [token for token in history[first:].tolist() if token != START]
+    finished = bool(new) and new[-1] == END
+    notes = prompt.notes + ([_ENDED] if finished and not written else [])
+    tokens = model.vocabulary.decode(token for token in new if token != END)
+    steps = _steps(model, history, first, rivals) if rivals else []
+    text = _text(model, prompt, new[: -1 if finished else None])
+    return Generation(text, tokens, finished, prompt.unknown, notes, options, steps)
+
+
+_NOTHING = "The model knows nothing that can follow this. Try another prompt or another smoothing."
+_NOTHING_NEW = (
+    "The copy guard left nothing new to say: every try repeated the corpus. "
+    "Add more text, or set copy_guard=off."
+)
+_ENDED = "The model chose to end the text here. Try another prompt or seed."
+
+
+class _Composer:
+    def __init__(self, model: "LanguageModel", options: Options) -> None:
+        self.model, self.options, self.rules = model, options, options.rules(model)
+
+    def sentence(self, history: Ids, room: int, alone: bool) -> Ids | None:
+        """The rest of the open sentence, or None if nothing may be said."""
+        word, options = word_length(self.model.tokenizer), self.options
+        shortest = min(options.min_length, SHORTEST_SENTENCE * word) if alone else 1
+        must_finish = (
+            options.min_length > 0 and self.model.boundaries and (room >= ROOM_TO_FINISH * word or not alone)
+        )
+        best, best_merit = None, (False, False, 0)
+        for _ in range(ATTEMPTS if options.temperature > 0 else 1):
+            attempt = self.model.draw(history, room, self.rules)
+            if self._is_allowed(history, attempt, room):
+                finished = _is_finished(attempt)
+                size = len(attempt) - finished
+                merit = (size > 0, finished or not must_finish, min(size, shortest))
+                if merit[1:] == (True, shortest):
+                    return attempt
+                if best is None or merit > best_merit:
+                    best, best_merit = attempt, merit
+        if not alone:
+            return best if best_merit[1] else None  # Better to stop than to trail off.
+        return best if best is not None else self._detour(history, attempt, room)
+
+    def _detour(self, history: Ids, attempt: Ids, room: int) -> Ids | None:
+        """Leave a refused attempt by another token, in its middle if possible."""
+        turns = sorted(range(len(attempt)), key=lambda turn: abs(turn - (len(attempt) - 1) // 2))
+        for turn in turns[:DETOURS]:
+            stem = _joined(history, attempt[:turn])
+            weights = self.model.distribution(stem)
+            weights[[attempt[turn], END]] = 0
+            token = self.model.choose(weights, stem, self.rules)
+            if token != NOTHING:
+                rest = self.model.draw(_joined(stem, [token]), room - turn - 1, self.rules)
+                detour = _joined(attempt[:turn], [token], rest)
+                if self._is_allowed(history, detour, room):
+                    return detour
+        return None
+
+    def _is_allowed(self, history: Ids, attempt: Ids, room: int) -> bool:
+        finished = _is_finished(attempt)
+        if not finished and len(attempt) < room:
+            return False
+        if self.options.guard is None or not self.model.boundaries:
+            return True
+        opened = np.flatnonzero(history == START)[-1] + 1
+        return not is_corpus_sentence(
+            self.rules.guard, _joined(history[opened:], attempt[: len(attempt) - finished])
+        )
+
+
+def _is_finished(sentence: Ids) -> bool:
+    return len(sentence) > 0 and bool(sentence[-1] == END)
+
+
+def _joined(*parts: Ids | list[int]) -> Ids:
+    return np.concatenate(parts, dtype=np.int32)
+
+
+def _text(model: "LanguageModel", prompt: Prompt, ids: list[int]) -> str:
+    vocabulary = model.vocabulary
+    tokens = [SENTENCE_END if token == END else vocabulary[token] for token in ids]
+    if model.tokenizer == "character":
+        return prompt.text + "".join(tokens)
+    if model.tokenizer == "whitespace":
+        gap = " " if prompt.text and tokens and not prompt.text[-1].isspace() else ""
+        return prompt.text + (gap + " ".join(tokens)).replace(" \n ", "\n")
+    line_starts = [0.0] * len(ids) if vocabulary.line_starts is None else vocabulary.line_starts[ids].tolist()
+    return continue_text(prompt.text, prompt.tokens, tokens, line_starts)
+
+
+def _steps(model: "LanguageModel", history: Ids, first: int, rivals: int) -> list[Step]:
+    steps, predict, names = [], model.predictor(), model.vocabulary
+    for position in range(first, len(history)):
+        if (token := history[position]) != START:
+            weights = predict(history[:position])
+            best = model.ranked(weights, history[:position], rivals)
+            steps.append(
+                Step(names[token], float(weights[token]), [(names[i], float(weights[i])) for i in best])
+            )
+    return steps

@@ -1,0 +1,220 @@
+"""Counting every n-gram of a corpus, by sorting its positions one token deeper at a time."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from lm.arrays import Array, Ids, Offsets, offsets_of
+from lm.compiled import kernel
+from lm.errors import Refusal
+from lm.ngram.trie import Trie
+from lm.text import START, Corpus, Documents, Vocabulary
+
+MAX_ORDER = 8
+MAX_TOKENS = 250_000_000  # Nodes are numbered in 31 bits, even at the highest order.
+MAX_VOCABULARY = 1 << 28
+
+# Positions are sorted in batches that fit the processor's cache. A sort key packs a context's rank
+# in the batch, the next token and the position's index in the batch.
+_BATCH = 1 << 15
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class NgramCounts:
+    """The counts up to some order. Any number of models, of that order or lower, can share them."""
+
+    vocabulary: Vocabulary
+    tokenizer: str
+    order: int
+    boundaries: bool
+    trie: Trie
+    # How many different tokens were seen before each n-gram below the highest order. Nothing comes
+    # before the start of a sentence, so there every occurrence counts.
+    continuations: Ids
+    in_tails: tuple[int, ...]  # For each order from 0, the number of n-grams that have no node.
+
+    @classmethod
+    def count(
+        cls,
+        documents: Documents,
+        order: int,
+        tokenizer: str = "word",
+        boundaries: bool = True,
+        vocabulary: Vocabulary | None = None,
+    ) -> "NgramCounts":
+        """Count the documents' n-grams.
+
+        With `boundaries=False` they are one unbroken stream. A given vocabulary is frozen: other
+        tokens are counted as unknown, and its tokens stay outcomes even if they never occur.
+        """
+        check_order(order)
+        corpus = Corpus.from_documents(documents, tokenizer)
+        if not len(corpus.ids):
+            raise Refusal("There is no text to learn from. Give at least one word.")
+        if len(corpus.ids) + 2 * corpus.sentence_count > MAX_TOKENS:
+            raise Refusal(f"An n-gram model takes at most {MAX_TOKENS:,} tokens. Use a part of the text.")
+        corpus = corpus.compact() if vocabulary is None else corpus.under(vocabulary)
+        stream = np.append(corpus.with_markers() if boundaries else corpus.ids, np.int32(START))
+        return cls.of_stream(stream, corpus.vocabulary, corpus.tokenizer, order, boundaries)
+
+    @classmethod
+    def of_stream(
+        cls,
+        stream: Ids,
+        vocabulary: Vocabulary,
+        tokenizer: str,
+        order: int,
+        boundaries: bool,
+        tails: bool = True,
+    ) -> "NgramCounts":
+        """Count a stream of ids that one more START closes."""
+        trie, continuations = _build(stream, len(vocabulary), order, tails)
+        lengths = np.diff(np.flatnonzero(stream == START)) if boundaries else np.array([len(stream) - 1])
+        in_tails = [0, 0]
+        for size in range(2, order + 1):
+            counts = trie.counts[trie.levels[size] : trie.levels[size + 1]]
+            in_tails.append(int(np.maximum(lengths - size + 1, 0).sum() - np.maximum(counts, 1).sum()))
+        return cls(vocabulary, tokenizer, order, boundaries, trie, continuations, tuple(in_tails))
+
+    @staticmethod
+    def estimate_bytes(corpus: Corpus, order: int) -> int:
+        """The memory to allow for fitting a model of this order, beyond the corpus itself."""
+        positions = len(corpus.ids) + 2 * corpus.sentence_count
+        nodes = min(
+            positions * min(0.4 * (order - 1), 1.2 + 0.05 * order), float(len(corpus.vocabulary)) ** order
+        )
+        return int(14 * positions + 50 * nodes + 100 * len(corpus.vocabulary)) + 2_000_000
+
+    def without_tails(self, order: int) -> "NgramCounts":
+        """The same counts with a node for every n-gram, for work that treats each one apart."""
+        return self.of_stream(
+            self.trie.stream, self.vocabulary, self.tokenizer, order, self.boundaries, False
+        )
+
+    @cached_property
+    def distinct(self) -> list[int]:
+        """The number of different n-grams of each order from 1."""
+        sizes = np.diff(self.trie.levels) + self.in_tails
+        return [int(np.count_nonzero(self.trie.counts[1 : self.trie.levels[2]])), *sizes[2:].tolist()]
+
+    @property
+    def nbytes(self) -> int:
+        arrays = *self.trie, self.continuations
+        return sum(array.nbytes for array in arrays) + self.vocabulary.nbytes
+
+
+def check_order(order: int) -> None:
+    if not isinstance(order, int | np.integer) or not 1 <= order <= MAX_ORDER:
+        raise Refusal(f"order must be a whole number from 1 to {MAX_ORDER}.")
+
+
+def _build(stream: Ids, types: int, order: int, tails: bool) -> tuple[Trie, Ids]:
+    frequencies = np.zeros(types, np.int64)
+    np.add.at(frequencies, stream[:-1], 1)
+    offsets = offsets_of(frequencies)
+    by_token = _positions_by_token(stream, offsets)
+    stamps = np.zeros(types + 1, np.int64)
+
+    # For each order, the batches' tokens, counts, continuations and numbers of children.
+    columns: list[list[list[Ids]]] = [[[] for _ in range(order)] for _ in range(4)]
+    first = 0
+    while first < types:
+        last = max(int(offsets.searchsorted(offsets[first] + _BATCH, "right")) - 1, first + 1)
+        last = min(last, first + _BATCH)  # Unused tokens of a frozen vocabulary take ranks too.
+        positions = by_token[offsets[first] : offsets[last]]
+        tokens, sizes = np.arange(first, last, dtype=np.int32), frequencies[first:last].astype(np.int32)
+        for size in range(1, order + 1):
+            columns[0][size - 1].append(tokens)
+            columns[1][size - 1].append(_counts(positions, sizes, size, tails))
+            if size < order:
+                columns[2][size - 1].append(_continuations(stream, positions, sizes, stamps))
+                index_bits = len(positions).bit_length()
+                keys = _sort_keys(stream, positions, sizes, size, tails, index_bits)
+                keys.sort()
+                children = np.zeros(len(sizes), np.int32)
+                positions, tokens, sizes = _group(keys, positions, index_bits, children)
+                columns[3][size - 1].append(children)
+        first = last
+    del by_token
+
+    levels = offsets_of([1, *(sum(map(len, parts)) for parts in columns[0])])
+    tokens, counts = _joined([START], columns[0]), _joined([len(stream) - 1], columns[1])
+    continuations, children = _joined([0], columns[2]), _joined([1, types], columns[3])
+    return Trie(levels, tokens, np.cumsum(children, out=children), counts, stream), continuations
+
+
+def _joined(head: list[int], levels: list[list[Ids]]) -> Ids:
+    joined = np.concatenate([head, *(part for parts in levels for part in parts)], dtype=np.int32)
+    levels.clear()
+    return joined
+
+
+@kernel
+def _positions_by_token(stream: Ids, offsets: Offsets) -> Ids:
+    """A counting sort."""
+    positions, cursors = np.empty(len(stream) - 1, np.int32), offsets.copy()
+    for position in range(len(positions)):
+        token = stream[position]
+        positions[cursors[token]] = position
+        cursors[token] += 1
+    return positions
+
+
+@kernel
+def _counts(positions: Ids, sizes: Ids, order: int, tails: bool) -> Ids:
+    """`positions` holds where each n-gram begins, in groups of these sizes: one group an n-gram."""
+    counts, first = np.empty(len(sizes), np.int32), 0
+    for node, size in enumerate(sizes):
+        counts[node] = -(positions[first] + order) if tails and size == 1 else size
+        first += size
+    return counts
+
+
+@kernel
+def _continuations(stream: Ids, positions: Ids, sizes: Ids, stamps: Array) -> Ids:
+    """A token is new to a group unless it bears the group's stamp. The last stamp is the latest given."""
+    continuations, first = np.empty(len(sizes), np.int32), 0
+    stamp = stamps[-1]
+    for node, size in enumerate(sizes):
+        different = size
+        if size > 1 and stream[positions[first]] != START:
+            stamp += 1
+            for index in range(first, first + size):
+                before = stream[positions[index] - 1]
+                different -= stamps[before] == stamp
+                stamps[before] = stamp
+        continuations[node] = different
+        first += size
+    stamps[-1] = stamp
+    return continuations
+
+
+@kernel
+def _sort_keys(stream: Ids, positions: Ids, sizes: Ids, order: int, tails: bool, index_bits: int) -> Array:
+    keys, count, first = np.empty(len(positions), np.int64), 0, 0
+    for node, size in enumerate(sizes):
+        if size > 1 or not tails:
+            for index in range(first, first + size):
+                token = stream[positions[index] + order]
+                keys[count] = (node * MAX_VOCABULARY + token) << index_bits | index
+                count += token != START
+        first += size
+    return keys[:count]
+
+
+@kernel
+def _group(keys: Array, positions: Ids, index_bits: int, children: Ids) -> tuple[Ids, Ids, Ids]:
+    """Each run of sorted keys with the same context and token is an n-gram of the next order."""
+    ordered = np.empty(len(keys), np.int32)
+    tokens, sizes = np.empty(len(keys), np.int32), np.zeros(len(keys), np.int32)
+    node = previous = -1
+    for index, key in enumerate(keys):
+        ngram = key >> index_bits
+        node += ngram != previous
+        children[ngram // MAX_VOCABULARY] += ngram != previous
+        ordered[index] = positions[key - (ngram << index_bits)]
+        tokens[node] = ngram % MAX_VOCABULARY
+        sizes[node] += 1
+        previous = ngram
+    return ordered, tokens[: node + 1].copy(), sizes[: node + 1]

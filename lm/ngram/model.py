@@ -1,0 +1,205 @@
+"""The n-gram model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from lm.arrays import Array, Floats, Ids
+from lm.copy_guard import CopyGuard
+from lm.errors import Refusal
+from lm.model import LanguageModel
+from lm.ngram.counts import NgramCounts, check_order
+from lm.ngram.drawing import draw_tokens, first_uses
+from lm.ngram.estimation import Estimation
+from lm.ngram.lambdas import fit_lambdas
+from lm.ngram.scoring import Explanation, explain, walk
+from lm.ngram.smoothers import Smoothing
+from lm.ngram.trie import UNSEEN, Trie, contexts_after, occurrences
+from lm.ngram.weights import INTERPOLATE, Weights, distribution_after
+from lm.sampling import NOTHING, Rules
+from lm.text import END, START, Corpus, Documents, Vocabulary
+
+
+def default_order(corpus: Corpus) -> int:
+    """The order whose text reads best: any higher and a corpus of this size is mostly recited."""
+    tokens = len(corpus.ids)
+    if corpus.tokenizer == "character":
+        return 4 if tokens < 5_000 else 6 if tokens < 200_000 else 8
+    return 2 if tokens < 2_000 else 3 if tokens < 1_000_000 else 4
+
+
+class Row(NamedTuple):
+    """What was seen after one context: its conditional frequency distribution."""
+
+    context: Ids
+    ids: Ids  # Ascending.
+    counts: Array  # All 1 in a model read from a file.
+    backoff: float
+
+
+@dataclass(eq=False, repr=False)
+class NgramModel(LanguageModel):
+    """Predicts a token from the `order - 1` before it. Make one with `fit`, `from_counts` or `load_arpa`."""
+
+    vocabulary: Vocabulary
+    tokenizer: str
+    order: int
+    trie: Trie
+    weights: Weights
+    smoothing: Smoothing | None = None  # With the lambdas that were fitted. None if read from a file.
+    boundaries: bool = True
+    discounts: dict[int, tuple[float, ...]] = field(default_factory=dict)  # By order, for counts from 1.
+    notes: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        name = self.smoothing.name if self.smoothing else None
+        self.normalized, self.guarded_by_default = name != "backoff", name != "mle"
+
+    def __repr__(self) -> str:
+        name = self.smoothing.name if self.smoothing else "ARPA"
+        return (
+            f"<NgramModel: order {self.order}, {name}, {len(self.vocabulary.words):,} {self.tokenizer} types>"
+        )
+
+    @classmethod
+    def fit(
+        cls,
+        documents: Documents,
+        order: int | None = None,
+        smoothing: str = "kneser-ney",
+        tokenizer: str = "word",
+        *,
+        boundaries: bool = True,
+        vocabulary: Vocabulary | None = None,
+        discount: float | None = None,
+        k: float | None = None,
+        alpha: float | None = None,
+        lambdas: Sequence[float] | None = None,
+        held_out: Documents | None = None,
+    ) -> "NgramModel":
+        """Count (see `NgramCounts.count`) and smooth (see `from_counts`)."""
+        corpus = Corpus.from_documents(documents, tokenizer)
+        counts = NgramCounts.count(
+            corpus,
+            default_order(corpus) if order is None else order,
+            boundaries=boundaries,
+            vocabulary=vocabulary,
+        )
+        del corpus
+        return cls.from_counts(
+            counts, order, smoothing, discount=discount, k=k, alpha=alpha, lambdas=lambdas, held_out=held_out
+        )
+
+    @classmethod
+    def from_counts(
+        cls,
+        counts: NgramCounts,
+        order: int | None = None,
+        smoothing: str = "kneser-ney",
+        *,
+        discount: float | None = None,
+        k: float | None = None,
+        alpha: float | None = None,
+        lambdas: Sequence[float] | None = None,
+        held_out: Documents | None = None,
+    ) -> "NgramModel":
+        """Smooth counts, which the model shares rather than copies.
+
+        `discount` is for kneser-ney and absolute, `k` for laplace and `alpha` for backoff.
+        Interpolation takes `lambdas`, or fits them on `held_out` or on a tenth of the counted text.
+        """
+        order = counts.order if order is None else order
+        check_order(order)
+        if order > counts.order:
+            raise Refusal(f"These counts go up to order {counts.order}. Count again with order={order}.")
+        method, notes = Smoothing(smoothing, discount, k, alpha, lambdas).checked(order), []
+        if smoothing == "interpolation" and lambdas is None:
+            stream = None
+            if held_out is not None:
+                corpus = Corpus.from_documents(held_out, counts.tokenizer).under(counts.vocabulary)
+                stream = corpus.with_markers() if counts.boundaries else corpus.ids
+            if (fitted := fit_lambdas(counts, order, stream)) is None:
+                notes.append("There is too little text to fit the lambdas on, so they are equal.")
+            method = replace(method, lambdas=fitted or (1 / (order + 1),) * (order + 1))
+        if smoothing == "good-turing":
+            counts = counts.without_tails(order)
+        estimation = Estimation(counts, order, method)
+        weights = estimation.weights()
+        return cls(
+            counts.vocabulary, counts.tokenizer, order, counts.trie, weights, method, counts.boundaries,
+            estimation.discounts, (*notes, *estimation.notes),
+        )  # fmt: skip
+
+    @property
+    def own_nbytes(self) -> int:
+        """The memory beyond that of the counts, with the copy guard's."""
+        guard = CopyGuard.filter_bytes(len(self.trie.stream)) + 4 * len(self.vocabulary)
+        return self.weights.masses.nbytes + self.weights.backoffs.nbytes + guard
+
+    @property
+    def nbytes(self) -> int:
+        return self.own_nbytes + sum(array.nbytes for array in self.trie) + self.vocabulary.nbytes
+
+    @cached_property
+    def copy_guard(self) -> CopyGuard | None:
+        stream = self.trie.stream
+        return CopyGuard.of_stream(stream, self.vocabulary, self.tokenizer) if len(stream) else None
+
+    def distribution(self, history: Ids) -> Floats:
+        return distribution_after(self.trie, self.weights, contexts_after(self.trie, history, self.order))
+
+    def probabilities(self, corpus: Corpus) -> Floats:
+        stream = self.stream_of(corpus)
+        for step in walk(self.trie, self.weights, self.order, stream):
+            probabilities = step[2]
+        return probabilities[stream != START]
+
+    def explain(self, documents: Documents) -> Explanation:
+        """Each order's part in the score of each event that `evaluate` scores."""
+        corpus = Corpus.from_documents(documents, self.tokenizer).under(self.vocabulary)
+        return explain(self.trie, self.weights, self.order, self.stream_of(corpus))
+
+    def rows(self, history: Ids) -> list[Row]:
+        """The rows of the history's contexts that were seen, from the empty context up."""
+        trie, rows = self.trie, []
+        for size, context in enumerate(contexts_after(trie, history, self.order).tolist()):
+            tokens = history[len(history) - size :]
+            if context < 0:
+                backoff = self.weights.tail_backoffs[size]
+                rows.append(Row(tokens, trie.stream[[-context]], np.ones(1, np.int32), float(backoff)))
+            elif context != UNSEEN or size == 0:
+                nodes = np.arange(trie.children[context] + (size == 0), trie.children[context + 1])
+                counts = occurrences(trie, nodes)
+                seen, backoff = counts > 0, self.weights.backoffs[context]
+                rows.append(Row(tokens, trie.tokens[nodes[seen]], counts[seen], float(backoff)))
+        return rows
+
+    def break_ties(self, history: Ids, ids: Array) -> Array:
+        """As in NLTK, the token that the corpus first has after this context wins."""
+        seen = np.flatnonzero(contexts_after(self.trie, history, self.order))
+        context = history[len(history) - (seen[-1] if len(seen) else 0) :]
+        return ids[
+            np.argsort(first_uses(self.trie.stream, context, len(self.vocabulary))[ids], kind="stable")
+        ]
+
+    def draw(self, history: Ids, limit: int, rules: Rules) -> Ids:
+        if (
+            self.weights.rule != INTERPOLATE
+            or not 0 < rules.temperature <= 1
+            or rules.top_k
+            or rules.top_p < 1
+        ):
+            return super().draw(history, limit, rules)
+        stream, length = np.concatenate([history, np.empty(limit, np.int32)]), len(history)
+        while length < len(stream) and (length == len(history) or stream[length - 1] != END):
+            reached = draw_tokens(self.trie, self.weights, self.order, rules, stream, length)
+            if reached == length:
+                stream[length] = self.choose(self.distribution(stream[:length]), stream[:length], rules)
+                if stream[length] == NOTHING:
+                    break
+                reached += 1
+            length = reached
+        return stream[len(history) : length]

@@ -1,0 +1,80 @@
+"""A smoothed model's numbers, and the three ways of combining them into a probability.
+
+Every smoother gives an n-gram hw a *mass* and a context h a *back-off weight*. With h' for h less
+its first token:
+
+    INTERPOLATE   p(w | h) = mass(hw) + backoff(h) p(w | h')
+    BACK_OFF      p(w | h) = mass(hw) if hw was seen, else backoff(h) p(w | h')
+    ADD           p(w | h) = mass(hw) + backoff(h) / V, for the longest h alone
+
+Under the first two, a context that was never seen leaves the probability to h'.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from lm.arrays import Array, Floats, Ids
+from lm.compiled import kernel
+from lm.ngram.trie import UNSEEN, Trie
+from lm.text import START
+
+INTERPOLATE, BACK_OFF, ADD = range(3)
+
+
+class Weights(NamedTuple):
+    rule: int
+    masses: Array  # For each node, in float32. A unigram's is its whole probability.
+    backoffs: Array  # For each node below the highest order.
+    tail_masses: Floats  # By the length of the context: all contexts seen once are smoothed alike.
+    tail_backoffs: Floats
+    uniform: float  # 1 / V
+    likeliest: float  # The largest unigram probability.
+
+
+@kernel
+def raise_order(weights: Weights, size: int, contexts: Ids, nodes: Ids, probabilities: Floats) -> None:
+    """Turn each p(w | h') into p(w | h), where h has `size` tokens and `nodes` holds hw."""
+    rule, masses, backoffs, tail_masses, tail_backoffs, uniform, _ = weights
+    for index in range(len(contexts)):
+        context, node = contexts[index], nodes[index]
+        lower = uniform if rule == ADD else probabilities[index]
+        if context != UNSEEN:
+            mass = masses[node] if node >= 0 else tail_masses[size]  # That of UNSEEN is 0.
+            backoff = backoffs[context] if context > 0 else tail_backoffs[size]
+            lower = mass if rule == BACK_OFF and node != UNSEEN else mass + backoff * lower
+        probabilities[index] = lower
+
+
+@kernel
+def distribution_after(trie: Trie, weights: Weights, contexts: Ids) -> Floats:
+    """p(w | h) for every w at once. Item k of `contexts` is the context of k tokens."""
+    rule, masses, backoffs, tail_masses, tail_backoffs, uniform, _ = weights
+    longest = len(contexts) - 1
+    shortest = longest if rule == ADD and longest > 0 else 1
+
+    # Unrolled, the recursion scales each order's masses by the back-off weights of all longer contexts.
+    scales = np.ones(longest + 1)
+    for size in range(longest, shortest - 1, -1):
+        context = contexts[size]
+        backoff = 1.0 if context == UNSEEN else backoffs[context] if context > 0 else tail_backoffs[size]
+        scales[size - 1] = scales[size] * backoff
+    probabilities = np.empty(trie.levels[2] - 1)
+    for token in range(len(probabilities)):
+        unigram = masses[token + 1]
+        probabilities[token] = scales[shortest - 1] * (
+            uniform if rule == ADD and longest > 0 and unigram > 0 else unigram
+        )
+
+    kept = 0.0 if rule == BACK_OFF else 1.0
+    for size in range(shortest, longest + 1):
+        context = contexts[size]
+        if context < 0:
+            token = trie.stream[-context]
+            probabilities[token] = kept * probabilities[token] + scales[size] * tail_masses[size]
+        elif context > 0:
+            for node in range(trie.children[context], trie.children[context + 1]):
+                token = trie.tokens[node]
+                probabilities[token] = kept * probabilities[token] + scales[size] * masses[node]
+    probabilities[START] = 0.0
+    return probabilities

@@ -1,0 +1,97 @@
+"""The options of generation, and their defaults."""
+
+import math
+import secrets
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from lm.copy_guard import NO_FILTER, CopyGuard
+from lm.errors import Refusal
+from lm.sampling import Rules
+
+if TYPE_CHECKING:
+    from lm.model import LanguageModel
+
+TEMPERATURE = 0.7
+WORDS = 60  # The default `length`.
+MIN_WORDS = 10
+CHARACTERS_PER_WORD = 5  # Scales the lengths for character models.
+MAX_LENGTH = 1_000_000
+
+
+@dataclass(frozen=True)
+class Options:
+    length: int
+    min_length: int
+    temperature: float
+    top_k: int
+    top_p: float
+    seed: int
+    guard: CopyGuard | None
+
+    @classmethod
+    def resolve(
+        cls,
+        model: "LanguageModel",
+        length: int | None,
+        temperature: float | None,
+        top_k: int | None,
+        top_p: float | None,
+        seed: int | None,
+        copy_guard: bool | CopyGuard | None,
+        min_length: int | None,
+    ) -> "Options":
+        """Check the options and fill in the defaults.
+
+        Without the guard, greedy text and plain sampling (temperature 1, no truncation) have no
+        minimum length: they show the model as it is.
+        """
+        temperature = TEMPERATURE if temperature is None else float(temperature)
+        top_k, top_p = int(top_k or 0), 1.0 if top_p is None else float(top_p)
+        if not 0 <= temperature < math.inf:
+            raise Refusal("temperature must be 0 (greedy) or more. Try 0.7.")
+        if top_k < 0:
+            raise Refusal("top_k must be at least 1, or 0 to keep every token.")
+        if not 0 < top_p <= 1:
+            raise Refusal("top_p must be above 0 and at most 1. Try 0.9.")
+        if length is not None and not 0 <= length <= MAX_LENGTH:
+            raise Refusal(f"length must be from 0 to {MAX_LENGTH:,} tokens.")
+        guard = _guard(model, copy_guard, temperature)
+        scale = word_length(model.tokenizer)
+        if min_length is None:
+            plain = guard is None and (temperature == 0 or (temperature, top_k, top_p) == (1, 0, 1))
+            several_sentences = length is not None and model.tokenizer == "word"
+            min_length = 0 if plain else max(MIN_WORDS * scale, (length or 0) * 2 // 3 * several_sentences)
+        length = WORDS * scale if length is None else int(length)
+        seed = secrets.randbelow(1_000_000) if seed is None else int(seed)
+        return cls(
+            length,
+            min(min_length, length),
+            temperature,
+            min(top_k, len(model.vocabulary)),
+            top_p,
+            seed,
+            guard,
+        )
+
+    def rules(self, model: "LanguageModel") -> Rules:
+        guard = NO_FILTER if self.guard is None else self.guard.filter_for(model.vocabulary, model.tokenizer)
+        state = np.array([self.seed * 0xD1342543DE82EF95 % 2**64], np.uint64)
+        return Rules(self.temperature, self.top_k, self.top_p, guard, state)
+
+
+def word_length(tokenizer: str) -> int:
+    """About how many tokens make a word."""
+    return CHARACTERS_PER_WORD if tokenizer == "character" else 1
+
+
+def _guard(model: "LanguageModel", wanted: bool | CopyGuard | None, temperature: float) -> CopyGuard | None:
+    if isinstance(wanted, CopyGuard):
+        return wanted
+    if wanted is None:
+        return model.copy_guard if model.guarded_by_default and temperature > 0 else None
+    if wanted and model.copy_guard is None:
+        raise Refusal("This model does not keep its training text. Pass copy_guard=lm.CopyGuard(documents).")
+    return model.copy_guard if wanted else None
