@@ -4,7 +4,6 @@ import contextlib
 import ipaddress
 import pickle
 import threading
-import traceback
 import uuid
 import warnings
 from dataclasses import dataclass
@@ -12,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
-from bot.jobs.executor import POLL_SECONDS, Cancelled, PacedProgress, Work, WorkerDied
+from bot.jobs.executor import POLL_SECONDS, Cancelled, Work, WorkerDied, call_on_worker
 from bot.progress import Progress
 from lm.errors import Refusal
 
@@ -183,10 +182,9 @@ def _call(parcel: _Parcel, key: str) -> bytes:
         latest.set(report)
 
     try:
-        return pickle.dumps((parcel.work(parcel.snapshot, PacedProgress(send)), None))
+        return pickle.dumps((call_on_worker(parcel.work, parcel.snapshot, send), None))
     except Cancelled:
         latest.delete()
         return b""
     except Exception as error:
-        error.add_note("".join(traceback.format_tb(error.__traceback__)))
         return pickle.dumps((None, error))

@@ -2,6 +2,7 @@
 
 import threading
 import time
+import traceback
 from collections.abc import Callable
 from typing import Any, Protocol
 
@@ -34,7 +35,7 @@ class Executor(Protocol):
         """Let go of the workers. Cancel what runs first."""
 
 
-class PacedProgress:
+class _PacedProgress:
     """Sends a worker's progress on, dropping reports that come faster than anyone reads."""
 
     def __init__(self, send: Callable[[tuple[str, float | None]], None]) -> None:
@@ -45,3 +46,12 @@ class PacedProgress:
         if (now := time.monotonic()) >= self._due:
             self._due = now + POLL_SECONDS
             self._send((str(text), None if fraction is None else float(fraction)))
+
+
+def call_on_worker(work: Work, snapshot: Any, send: Callable[[tuple[str, float | None]], None]) -> Any:
+    try:
+        return work(snapshot, _PacedProgress(send))
+    except Exception as error:
+        # Pickling drops the traceback, and the log shows no message.
+        error.worker_frames = "".join(traceback.format_tb(error.__traceback__))  # type: ignore[attr-defined]
+        raise

@@ -12,14 +12,14 @@ from typing import Any
 import loky
 import psutil
 
-from bot.jobs.executor import POLL_SECONDS, Cancelled, PacedProgress, Work, WorkerDied
+from bot.jobs.executor import POLL_SECONDS, Cancelled, Work, WorkerDied, call_on_worker
 from bot.progress import Progress
 
 IDLE_SECONDS = 20.0  # Long enough to serve a burst of jobs warm, then the memory goes back.
 LOW_PRIORITY = getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 15)  # Windows has classes, not nice values.
 BLANK_SECRETS = {"DISCORD_TOKEN": "", "CHATTERGRAM_DATA_KEY": ""}
 
-_parent: Connection  # In a worker: its end of the pipe.
+_reports: Connection  # In a worker: its end of the pipe.
 
 
 class LocalExecutor:
@@ -49,9 +49,13 @@ class LocalExecutor:
 
 class _Worker:
     def __init__(self) -> None:
-        self._pipe, self._far_end = multiprocessing.Pipe()
+        self._pipe, self._far_end = multiprocessing.Pipe(duplex=False)
         self._pool = loky.ProcessPoolExecutor(
-            1, timeout=IDLE_SECONDS, initializer=_start, initargs=(self._far_end,), env=BLANK_SECRETS
+            1,
+            timeout=IDLE_SECONDS,
+            initializer=_start,
+            initargs=(os.getpid(), self._far_end),
+            env=BLANK_SECRETS,
         )
 
     def run(
@@ -79,22 +83,26 @@ class _Worker:
         self._far_end.close()
 
 
-def _start(parent: Connection) -> None:
-    global _parent
-    _parent = parent
-    # Ctrl+C reaches the whole process group. The parent decides what becomes of the job.
+def belong_to(parent_id: int) -> None:
+    """Start a helper process: it ends with its parent, even after kill -9, and leaves Ctrl+C
+    to the parent."""
+
+    def exit_with_parent() -> None:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            psutil.Process(parent_id).wait()
+        os._exit(1)
+
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=exit_with_parent, daemon=True).start()
+
+
+def _start(parent_id: int, reports: Connection) -> None:
+    global _reports
+    _reports = reports
+    belong_to(parent_id)
     with contextlib.suppress(psutil.AccessDenied):  # It is lower already.
         psutil.Process().nice(LOW_PRIORITY)
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
-
-
-def _exit_with_parent() -> None:
-    """The parent never writes, so the pipe wakes only when the parent is gone, even by kill -9."""
-    with contextlib.suppress(OSError):
-        _parent.poll(None)
-    os._exit(1)
 
 
 def _call(work: Work, snapshot: Any) -> Any:
-    return work(snapshot, PacedProgress(_parent.send))
+    return call_on_worker(work, snapshot, _reports.send)

@@ -116,6 +116,7 @@ def test_a_local_worker_ends_with_its_killed_parent(tmp_path):
     ) as parent:
         worker = int(parent.stdout.readline())
         parent.kill()
+        parent.wait()
         until(lambda: has_ended(worker), 20)
 
 
