@@ -1,0 +1,11 @@
+from bot.corpora.readers import read_bytes
+
+
+def read(content, name="upload", **options):
+    """The reading, and its documents."""
+    reading = read_bytes(content.encode() if isinstance(content, str) else content, name=name, **options)
+    return reading, list(reading)
+
+
+def texts(content, name="upload", **options):
+    return [document.text for document in read(content, name, **options)[1]]
