@@ -12,7 +12,7 @@ from lm.options import Options, word_length
 from lm.prompt import Prompt
 from lm.sampling import NOTHING
 from lm.text import END, START
-from lm.text.spacing import SENTENCE_END, continue_text
+from lm.text.spacing import SENTENCE_END, continue_text, ends_sentence
 
 if TYPE_CHECKING:
     from lm.model import LanguageModel
@@ -49,7 +49,7 @@ class Generation:
 def compose(model: "LanguageModel", prompt: Prompt, options: Options, rivals: int) -> Generation:
     composer = _Composer(model, options)
     history, written = prompt.history, 0
-    if model.boundaries and model.tokenizer == "word" and prompt.ends_sentence:
+    if model.boundaries and model.tokenizer == "word" and ends_sentence(prompt.tokens):
         history = _joined(history, [END, START])
     first = len(history)
     while written < options.length:
@@ -69,7 +69,8 @@ def compose(model: "LanguageModel", prompt: Prompt, options: Options, rivals: in
         fresh = len(history) > 0 and history[-1] == START
         history, finished = _joined(history, sentence), _is_finished(sentence)
         written += len(sentence) - finished
-        goes_on = model.tokenizer == "word" or not written
+        stopped = ends_sentence(model.vocabulary.decode(sentence[-4:-1].tolist()))
+        goes_on = not written or (model.tokenizer == "word" and (stopped or options.insists))
         if not finished or written >= options.min_length or not goes_on or (fresh and len(sentence) == 1):
             break
         history = _joined(history, [START])
@@ -94,6 +95,7 @@ _ENDED = "The model chose to end the text here. Try another prompt or seed."
 class _Composer:
     def __init__(self, model: "LanguageModel", options: Options) -> None:
         self.model, self.options, self.rules = model, options, options.rules(model)
+        self.source = model.focused if options.focus else model
 
     def sentence(self, history: Ids, room: int, alone: bool) -> Ids | None:
         """The rest of the open sentence, or None if nothing may be said."""
@@ -104,7 +106,7 @@ class _Composer:
         )
         best, best_merit = None, (False, False, 0)
         for _ in range(ATTEMPTS if options.temperature > 0 else 1):
-            attempt = self.model.draw(history, room, self.rules)
+            attempt = self.source.draw(history, room, self.rules)
             if self._is_allowed(history, attempt, room):
                 finished = _is_finished(attempt)
                 size = len(attempt) - finished
@@ -160,7 +162,10 @@ def _text(model: "LanguageModel", prompt: Prompt, ids: list[int]) -> str:
     if model.tokenizer == "whitespace":
         gap = " " if prompt.text and tokens and not prompt.text[-1].isspace() else ""
         return prompt.text + (gap + " ".join(tokens)).replace(" \n ", "\n")
-    line_starts = [0.0] * len(ids) if vocabulary.line_starts is None else vocabulary.line_starts[ids].tolist()
+    line_starts = [0.0] * len(ids)
+    if vocabulary.line_starts is not None:  # In verse, a new sentence also begins a line.
+        pairs = zip([START, *ids], vocabulary.line_starts[ids].tolist(), strict=False)
+        line_starts = [1.0 if before == END else share for before, share in pairs]
     return continue_text(prompt.text, prompt.tokens, tokens, line_starts)
 
 

@@ -1,7 +1,7 @@
 """What every language model can do, given a way to predict the next token."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -45,14 +45,25 @@ class LanguageModel(ABC):
         """The guard for the training text, if the model keeps that."""
         return None
 
+    @property
+    def focused(self) -> "LanguageModel":
+        """The model as it should be sampled for text that reads well. Its weights need not sum to 1."""
+        return self
+
     def predictor(self) -> Callable[[Ids], Floats]:
         """`distribution` for one caller whose history only grows. A model with state can keep it here."""
         return self.distribution
 
     def probabilities(self, corpus: Corpus) -> Floats:
         """The probability of each token and end, in order, of a corpus under this model's vocabulary."""
+        stream = self.stream_of(corpus)
+        pairs = zip(self.distributions(corpus), stream[stream != START], strict=True)
+        return np.array([distribution[token] for distribution, token in pairs])
+
+    def distributions(self, corpus: Corpus) -> Iterator[Floats]:
+        """The whole distribution before each of those events."""
         stream, predict = self.stream_of(corpus), self.predictor()
-        return np.array([predict(stream[:i])[token] for i, token in enumerate(stream) if token != START])
+        return (predict(stream[:i]) for i, token in enumerate(stream.tolist()) if token != START)
 
     def draw(self, history: Ids, limit: int, rules: Rules) -> Ids:
         """Up to `limit` more ids. END is the last if it is chosen; they stop short if none may follow."""
@@ -95,12 +106,15 @@ class LanguageModel(ABC):
         copy_guard: bool | CopyGuard | None = None,
         min_length: int | None = None,
         rivals: int = 0,
+        focus: bool | None = None,
     ) -> Generation:
         """Continue the prompt by at most `length` tokens. None takes the default (see `lm.options`).
 
         With `rivals`, each step is recorded with that many of the likeliest tokens.
         """
-        options = Options.resolve(self, length, temperature, top_k, top_p, seed, copy_guard, min_length)
+        options = Options.resolve(
+            self, length, temperature, top_k, top_p, seed, copy_guard, min_length, focus
+        )
         return compose(self, Prompt.read(self, prompt), options, rivals)
 
     def next(self, text: str = "", top: int | None = 10) -> list[tuple[str, float]]:

@@ -14,7 +14,7 @@ from lm.sampling import Rules
 if TYPE_CHECKING:
     from lm.model import LanguageModel
 
-TEMPERATURE = 0.7
+TEMPERATURE = 0.9
 WORDS = 60  # The default `length`.
 MIN_WORDS = 10
 CHARACTERS_PER_WORD = 5  # Scales the lengths for character models.
@@ -30,6 +30,8 @@ class Options:
     top_p: float
     seed: int
     guard: CopyGuard | None
+    focus: bool  # Whether to draw from `model.focused`.
+    insists: bool  # Whether to reach `min_length` even by adding lines after an unpunctuated one.
 
     @classmethod
     def resolve(
@@ -42,16 +44,18 @@ class Options:
         seed: int | None,
         copy_guard: bool | CopyGuard | None,
         min_length: int | None,
+        focus: bool | None,
     ) -> "Options":
         """Check the options and fill in the defaults.
 
-        Without the guard, greedy text and plain sampling (temperature 1, no truncation) have no
-        minimum length: they show the model as it is.
+        Whoever gives a temperature and has the guard off gets the model as it is, with no focus and
+        no minimum length. Truncation and temperatures from 1 up also replace the focus.
         """
+        chose_temperature, insists = temperature is not None, length is not None or min_length is not None
         temperature = TEMPERATURE if temperature is None else float(temperature)
         top_k, top_p = int(top_k or 0), 1.0 if top_p is None else float(top_p)
         if not 0 <= temperature < math.inf:
-            raise Refusal("temperature must be 0 (greedy) or more. Try 0.7.")
+            raise Refusal("temperature must be 0 (greedy) or more. Try 0.9.")
         if top_k < 0:
             raise Refusal("top_k must be at least 1, or 0 to keep every token.")
         if not 0 < top_p <= 1:
@@ -59,9 +63,10 @@ class Options:
         if length is not None and not 0 <= length <= MAX_LENGTH:
             raise Refusal(f"length must be from 0 to {MAX_LENGTH:,} tokens.")
         guard = _guard(model, copy_guard, temperature)
-        scale = word_length(model.tokenizer)
+        scale, plain = word_length(model.tokenizer), chose_temperature and guard is None
+        if focus is None:
+            focus = not plain and 0 < temperature < 1 and (top_k, top_p) == (0, 1)
         if min_length is None:
-            plain = guard is None and (temperature == 0 or (temperature, top_k, top_p) == (1, 0, 1))
             several_sentences = length is not None and model.tokenizer == "word"
             min_length = 0 if plain else max(MIN_WORDS * scale, (length or 0) * 2 // 3 * several_sentences)
         length = WORDS * scale if length is None else int(length)
@@ -74,6 +79,8 @@ class Options:
             top_p,
             seed,
             guard,
+            focus,
+            insists,
         )
 
     def rules(self, model: "LanguageModel") -> Rules:

@@ -7,8 +7,6 @@ import numpy as np
 
 from lm.arrays import Ids
 from lm.text import START, UNKNOWN, Corpus
-from lm.text.spacing import CLOSERS
-from lm.text.words import STOPS
 
 if TYPE_CHECKING:
     from lm.model import LanguageModel
@@ -43,11 +41,6 @@ class Prompt:
             else:
                 unknown[token] = None
         return cls(text, tokens, history, list(unknown))
-
-    @property
-    def ends_sentence(self) -> bool:
-        last = next((token for token in reversed(self.tokens) if token not in CLOSERS), None)
-        return last is not None and not last.strip(STOPS) and last not in ("...", "…")
 
     @property
     def notes(self) -> list[str]:

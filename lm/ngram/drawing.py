@@ -19,12 +19,11 @@ PATIENCE = 200  # Rejections. After that the whole distribution is the cheaper w
 
 
 @kernel
-def draw_tokens(trie: Trie, weights: Weights, order: int, rules: Rules, stream: Ids, length: int) -> int:
+def draw_tokens(trie: Trie, weights: Weights, damping: Floats, rules: Rules, stream: Ids, length: int) -> int:
     """Fill the stream from `length` on, until END, a full stream or lost patience. Return its new length."""
     while length < len(stream):
-        token = _draw_token(
-            trie, weights, contexts_after(trie, stream[:length], order), rules, stream, length
-        )
+        contexts = contexts_after(trie, stream[:length], len(damping))
+        token = _draw_token(trie, weights, damping, contexts, rules, stream, length)
         if token == NOTHING:
             break
         stream[length] = token
@@ -35,33 +34,34 @@ def draw_tokens(trie: Trie, weights: Weights, order: int, rules: Rules, stream: 
 
 
 @kernel
-def _draw_token(trie: Trie, weights: Weights, contexts: Ids, rules: Rules, stream: Ids, length: int) -> int:
+def _draw_token(
+    trie: Trie, weights: Weights, damping: Floats, contexts: Ids, rules: Rules, stream: Ids, length: int
+) -> int:
     _, tokens, children, _, text = trie
     masses = weights.masses
-    scales, scale, bound = np.zeros(len(contexts) + 1), 1.0, 0.0
+    # What each order's masses are multiplied by, and what they then sum to.
+    scales, shares, scale, bound = np.zeros(len(contexts)), np.zeros(len(contexts)), 1.0, 0.0
     for size in range(len(contexts) - 1, 0, -1):
         context = contexts[size]
-        scales[size] = scale
-        if context < 0:
-            bound += scale * weights.tail_masses[size]
-            scale *= weights.tail_backoffs[size]
-        elif context > 0:
-            bound += scale * _largest(masses[children[context] : children[context + 1]])
-            scale *= weights.backoffs[context]
-    scales[0] = scale
+        if context != UNSEEN:
+            backoff = weights.backoffs[context] if context > 0 else weights.tail_backoffs[size]
+            if rules.temperature < 1 and scale > 0:
+                row = masses[children[max(context, 0)] : children[max(context, 0) + 1]]
+                bound += scale * (_largest(row) if context > 0 else weights.tail_masses[size])
+            scales[size], shares[size] = scale, scale * (1 - backoff)
+            scale *= backoff * damping[size]
+    scales[0] = shares[0] = scale
     bound += scale * weights.likeliest
 
     for _ in range(PATIENCE):
-        # An order owns the stretch of [0, 1) from the next lower order's scale up to its own.
-        point, size = uniform(rules.random), 0
-        while point >= scales[size] and size < len(contexts) - 1:
-            size += 1
+        point, size = uniform(rules.random) * shares.sum(), len(contexts) - 1
+        while size > 0 and point >= shares[size]:
+            point, size = point - shares[size], size - 1
         context = contexts[size]
         if context < 0:
             token = text[-context]
         else:
-            point = (point - (scales[size - 1] if size else 0.0)) / scales[size]
-            token = tokens[_spin(masses, children[context], children[context + 1], point)]
+            token = tokens[_spin(masses, children[context], children[context + 1], point / scales[size])]
         if token == UNKNOWN or masses[token + 1] == 0:
             continue
         if rules.temperature < 1:

@@ -52,7 +52,7 @@ class Estimation:
             np.ones(levels[self.order], np.float32),
         )
         tail_masses, tail_backoffs = np.zeros(self.order), np.ones(self.order)
-        links = suffixes(self.counts.trie, self.order) if name == "good-turing" else None
+        links = suffixes(self.counts.trie) if name == "good-turing" else None
         for order in range(1, self.order + 1):
             level = Level.of(self.counts, order, continuations=name == "kneser-ney" and order < self.order)
             mass, backoff = self._smooth(level)

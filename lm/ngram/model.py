@@ -1,9 +1,12 @@
 """The n-gram model."""
 
+import gzip
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple
+from io import BytesIO
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
 
 import numpy as np
 
@@ -11,16 +14,23 @@ from lm.arrays import Array, Floats, Ids
 from lm.copy_guard import CopyGuard
 from lm.errors import Refusal
 from lm.model import LanguageModel
+from lm.ngram.arpa.reading import MAX_BYTES, read_arpa
+from lm.ngram.arpa.writing import arpa_blocks
 from lm.ngram.counts import NgramCounts, check_order
 from lm.ngram.drawing import draw_tokens, first_uses
 from lm.ngram.estimation import Estimation
 from lm.ngram.lambdas import fit_lambdas
 from lm.ngram.scoring import Explanation, explain, walk
 from lm.ngram.smoothers import Smoothing
+from lm.ngram.table import SUM_TOLERANCE, Table
 from lm.ngram.trie import UNSEEN, Trie, contexts_after, occurrences
-from lm.ngram.weights import INTERPOLATE, Weights, distribution_after
+from lm.ngram.weights import ADD, INTERPOLATE, Weights, distribution_after
 from lm.sampling import NOTHING, Rules
 from lm.text import END, START, Corpus, Documents, Vocabulary
+
+# What `focused` multiplies the back-off weight by, for each length of context.
+WORD_DAMPING = (1.0, 0.0, 0.03, 0.3, 0.5, 1.0, 1.0, 1.0)
+CHARACTER_DAMPING = (1.0, 0.0, 0.0, 0.0, 0.03, 0.1, 0.3, 0.5)
 
 
 def default_order(corpus: Corpus) -> int:
@@ -53,10 +63,12 @@ class NgramModel(LanguageModel):
     boundaries: bool = True
     discounts: dict[int, tuple[float, ...]] = field(default_factory=dict)  # By order, for counts from 1.
     notes: tuple[str, ...] = ()
+    damping: Floats | None = None  # See `focused`.
 
     def __post_init__(self) -> None:
         name = self.smoothing.name if self.smoothing else None
         self.normalized, self.guarded_by_default = name != "backoff", name != "mle"
+        self._damping = np.ones(self.order) if self.damping is None else self.damping
 
     def __repr__(self) -> str:
         name = self.smoothing.name if self.smoothing else "ARPA"
@@ -133,6 +145,58 @@ class NgramModel(LanguageModel):
             estimation.discounts, (*notes, *estimation.notes),
         )  # fmt: skip
 
+    @classmethod
+    def load_arpa(
+        cls, source: str | Path | bytes, tokenizer: str | None = None, max_bytes: int = MAX_BYTES
+    ) -> "NgramModel":
+        """Read an ARPA file, plain or gzip, from a path or from its bytes.
+
+        The tokeniser is the one named in a file of ours, else "whitespace". If the probabilities
+        after some context do not sum to 1, `normalized` is false and a note names that context.
+        """
+        try:
+            with BytesIO(source) if isinstance(source, bytes) else Path(source).open("rb") as file:
+                table, vocabulary, named = read_arpa(file, max_bytes)
+        except OSError as error:
+            raise Refusal(f"The ARPA file cannot be read: {error.strerror}. Check its path.") from None
+        model = cls(vocabulary, tokenizer or named or "whitespace", table.order, table.trie, table.weights)
+        context, total = table.worst_sum()
+        if not abs(total - 1) <= SUM_TOLERANCE:
+            where = f"after “{' '.join(vocabulary.decode(context))}”" if context else "of the 1-grams"
+            model.normalized, model.notes = False, (f"The probabilities {where} sum to {total:.6g}, not 1.",)
+        return model
+
+    def save_arpa(self, target: str | Path | BinaryIO) -> None:
+        """Write an ARPA file, compressed if the path ends in ".gz"."""
+        blocks = arpa_blocks(self.table(), self.vocabulary, self.tokenizer)
+        if not isinstance(target, str | Path):
+            return target.writelines(blocks)
+        path = Path(target)
+        with gzip.open(path, "wb", compresslevel=4) if path.suffix == ".gz" else path.open("wb") as file:
+            file.writelines(blocks)
+
+    def pruned(self, min_count: int = 1, max_ngrams: int | None = None) -> "NgramModel":
+        """A smaller back-off model, without the n-grams seen less often than `min_count`.
+
+        With `max_ngrams` it keeps that many, those that matter most. It still sums to 1.
+        """
+        table = self.table().pruned(min_count, max_ngrams)
+        return NgramModel(self.vocabulary, self.tokenizer, table.order, table.trie, table.weights)
+
+    def table(self) -> Table:
+        """The model in back-off form, with a node for every n-gram."""
+        if self.smoothing is None:
+            return Table.of(self.trie, self.weights)
+        if not self.normalized or (self.weights.rule == ADD and self.order > 1) or not self.boundaries:
+            reason = (
+                f"{self.smoothing.name} is not one" if self.boundaries else "they need sentence boundaries"
+            )
+            raise Refusal(f"ARPA files hold normalised back-off models, and {reason}. Try the defaults.")
+        counts = NgramCounts.of_stream(
+            self.trie.stream, self.vocabulary, self.tokenizer, self.order, True, False
+        )
+        return Table.of(counts.trie, Estimation(counts, self.order, self.smoothing).weights())
+
     @property
     def own_nbytes(self) -> int:
         """The memory beyond that of the counts, with the copy guard's."""
@@ -148,8 +212,22 @@ class NgramModel(LanguageModel):
         stream = self.trie.stream
         return CopyGuard.of_stream(stream, self.vocabulary, self.tokenizer) if len(stream) else None
 
+    @cached_property
+    def focused(self) -> "NgramModel":
+        """Smoothing pays in perplexity, but a word drawn from the unigrams derails a sentence.
+
+        For generation, then, this view never backs off that far from a context that it has seen,
+        and seldom to the bigrams. Add-k has no orders to prefer.
+        """
+        if self.weights.rule == ADD:
+            return replace(self)
+        damping = CHARACTER_DAMPING if self.tokenizer == "character" else WORD_DAMPING
+        return replace(self, damping=np.array(damping[: self.order]))
+
     def distribution(self, history: Ids) -> Floats:
-        return distribution_after(self.trie, self.weights, contexts_after(self.trie, history, self.order))
+        return distribution_after(
+            self.trie, self.weights, contexts_after(self.trie, history, self.order), self._damping
+        )
 
     def probabilities(self, corpus: Corpus) -> Floats:
         stream = self.stream_of(corpus)
@@ -170,7 +248,7 @@ class NgramModel(LanguageModel):
             if context < 0:
                 backoff = self.weights.tail_backoffs[size]
                 rows.append(Row(tokens, trie.stream[[-context]], np.ones(1, np.int32), float(backoff)))
-            elif context != UNSEEN or size == 0:
+            elif size == 0 or (context != UNSEEN and trie.children[context] < trie.children[context + 1]):
                 nodes = np.arange(trie.children[context] + (size == 0), trie.children[context + 1])
                 counts = occurrences(trie, nodes)
                 seen, backoff = counts > 0, self.weights.backoffs[context]
@@ -195,7 +273,7 @@ class NgramModel(LanguageModel):
             return super().draw(history, limit, rules)
         stream, length = np.concatenate([history, np.empty(limit, np.int32)]), len(history)
         while length < len(stream) and (length == len(history) or stream[length - 1] != END):
-            reached = draw_tokens(self.trie, self.weights, self.order, rules, stream, length)
+            reached = draw_tokens(self.trie, self.weights, self._damping, rules, stream, length)
             if reached == length:
                 stream[length] = self.choose(self.distribution(stream[:length]), stream[:length], rules)
                 if stream[length] == NOTHING:

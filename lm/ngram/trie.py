@@ -29,23 +29,26 @@ class Trie(NamedTuple):
 
 @kernel(inline="always")
 def find(tokens: Ids, first: int, last: int, token: int) -> int:
-    """The node from `first` up to `last`, of which there is at least one, with this token, or UNSEEN."""
+    """The node from `first` up to `last` with this token, or UNSEEN."""
     node, size = np.uint64(first), np.uint64(last - first)
     while size > 1:
         half = size >> np.uint64(1)
         node = node + half if tokens[node + half] <= token else node
         size -= half
-    return np.int64(node) if tokens[node] == token else UNSEEN  # type: ignore[return-value]
+    return np.int64(node) if size and tokens[node] == token else UNSEEN  # type: ignore[return-value]
 
 
 @kernel
 def as_contexts(trie: Trie, nodes: Ids) -> None:
-    """Turn n-grams into contexts, in place: a node with children, a tail, or UNSEEN if nothing followed."""
+    """Turn n-grams into contexts, in place: a parent, a tail, or UNSEEN if nothing followed.
+
+    In a trie without counts, read from a file, a childless node stays: it may have a back-off weight.
+    """
     _, _, children, counts, stream = trie
     for index in range(len(nodes)):
         node = nodes[index]
-        if node > 0 and children[node] == children[node + 1]:
-            node = min(counts[node], UNSEEN) if len(counts) else UNSEEN
+        if node > 0 and len(counts) and children[node] == children[node + 1]:
+            node = min(counts[node], UNSEEN)
         if node < 0 and stream[-node] == START:
             node = UNSEEN
         nodes[index] = node
@@ -100,11 +103,13 @@ def parents(trie: Trie, order: int) -> Ids:
     return np.repeat(np.arange(first, last, dtype=np.int32), np.diff(trie.children[first : last + 1]))
 
 
-def suffixes(trie: Trie, order: int) -> Ids:
-    """For each node up to this order, the node without its first token. The trie has no tails."""
-    links = np.zeros(trie.levels[order + 1], np.int32)
-    for size in range(2, order + 1):
-        level = slice(*trie.levels[size : size + 2])
-        tokens = trie.tokens[level]
-        links[level] = 1 + tokens if size == 2 else extend(trie, links[parents(trie, size)], tokens)
+def suffixes(trie: Trie) -> Ids:
+    """For each node, the longest n-gram in the trie that is a shorter ending of it. The trie has no tails."""
+    links = np.zeros(len(trie.tokens), np.int32)
+    for order in range(2, len(trie.levels) - 1):
+        nodes, contexts = np.arange(*trie.levels[order : order + 2]), parents(trie, order)
+        while len(nodes):  # Only a pruned file needs a second round.
+            contexts, tokens = links[contexts], trie.tokens[nodes]
+            links[nodes] = found = np.where(contexts == 0, 1 + tokens, extend(trie, contexts, tokens))
+            nodes, contexts = nodes[found == UNSEEN], contexts[found == UNSEEN]
     return links

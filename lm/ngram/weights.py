@@ -47,8 +47,11 @@ def raise_order(weights: Weights, size: int, contexts: Ids, nodes: Ids, probabil
 
 
 @kernel
-def distribution_after(trie: Trie, weights: Weights, contexts: Ids) -> Floats:
-    """p(w | h) for every w at once. Item k of `contexts` is the context of k tokens."""
+def distribution_after(trie: Trie, weights: Weights, contexts: Ids, damping: Floats) -> Floats:
+    """p(w | h) for every w at once. Item k of `contexts` is the context of k tokens.
+
+    Item k of `damping` scales that context's back-off weight. It is 1 for the model as it is scored.
+    """
     rule, masses, backoffs, tail_masses, tail_backoffs, uniform, _ = weights
     longest = len(contexts) - 1
     shortest = longest if rule == ADD and longest > 0 else 1
@@ -58,6 +61,8 @@ def distribution_after(trie: Trie, weights: Weights, contexts: Ids) -> Floats:
     for size in range(longest, shortest - 1, -1):
         context = contexts[size]
         backoff = 1.0 if context == UNSEEN else backoffs[context] if context > 0 else tail_backoffs[size]
+        if context < 0 or (context > 0 and trie.children[context] < trie.children[context + 1]):
+            backoff *= damping[size]
         scales[size - 1] = scales[size] * backoff
     probabilities = np.empty(trie.levels[2] - 1)
     for token in range(len(probabilities)):

@@ -68,7 +68,7 @@ def split_sentences(documents: Sequence[str]) -> tuple[Vocabulary, Ids, Offsets,
 def _line_starts(uses: Array, roles: Bytes) -> Array | None:
     """Verse is told from wrapped prose by the capitals that begin its lines."""
     at_line_start = uses[:, 1] * (roles == CAPITAL)
-    if at_line_start.sum() <= 0.6 * uses[:, 1].sum():
+    if at_line_start.sum() <= max(0.6 * uses[:, 1].sum(), 0.005 * uses.sum()):
         return None
     return (at_line_start / np.maximum(uses.sum(axis=1), 1)).astype(np.float32)
 

@@ -31,6 +31,12 @@ def readable(token: str) -> str:
     return _READABLE.get(token, token)
 
 
+def ends_sentence(tokens: Sequence[str]) -> bool:
+    """Whether the last token, closing marks aside, is a full stop or the like. An ellipsis is not."""
+    last = next((token for token in reversed(tokens) if token not in CLOSERS), "…")
+    return not last.strip(STOPS) and last not in ("...", "…")
+
+
 def detokenize(tokens: Sequence[str]) -> str:
     """Word tokens with natural spacing. Nothing is added or left out."""
     writer = Writer()
@@ -45,7 +51,7 @@ def continue_text(prompt: str, given: Sequence[str], new: Sequence[str], line_st
     for token in given:
         writer.write(token)
     writer.pieces = [prompt] if prompt else []
-    writer.sentence_start = None if given and not writer.sentence_ended else len(writer.pieces)
+    writer.sentence_start, writer.may_open = 0, not prompt
     for token, line_start in zip(new, line_starts, strict=True):
         writer.write_balanced(token, line_start)
     writer.close_all()
@@ -67,7 +73,8 @@ class Writer:
         self.previous = ""
         self.just_opened = False
         self.sentence_ended = False
-        self.sentence_start: int | None = 0  # The piece before which a missing opening mark can go.
+        self.sentence_start = 0  # Among the pieces.
+        self.may_open = True  # Whether a missing opening mark can still go there.
         self.line_length = 0
 
     def write(self, token: str, new_line: bool = False) -> None:
@@ -77,13 +84,14 @@ class Writer:
         opens = token in OPENERS and not closes
         if closes:
             self.open.pop()
+            self.may_open = False
         elif opens:
             self.open.append(token)
         attached = closes or token in CLOSERS or self._attaches(token)
         if not attached and not self.pieces[-1][-1].isspace():
             self.pieces.append("\n" if new_line else " ")
         if self.sentence_ended and not (closes or token in CLOSERS):
-            self.sentence_start, self.sentence_ended = len(self.pieces), False
+            self.sentence_start, self.sentence_ended, self.may_open = len(self.pieces), False, True
         self.pieces.append(_SPELLING.get(token, token))
         self.line_length = len(token) + (0 if new_line else self.line_length + 1)
         self.sentence_ended |= not token.strip(STOPS)
@@ -117,9 +125,7 @@ class Writer:
             closer = _SPELLING.get(PAIRS[opener], PAIRS[opener])
             if closer in "?!" and self.pieces[-1] == ".":
                 self.pieces[-1] = closer
-            elif (
-                closer in ")]}" and self.pieces[-1] == "." and self.pieces[self.sentence_start or 0] != opener
-            ):
+            elif closer in ")]}" and self.pieces[-1] == "." and self.pieces[self.sentence_start] != opener:
                 self.pieces.insert(-1, closer)
             else:
                 self.pieces.append(closer)
@@ -134,12 +140,10 @@ class Writer:
             while self.open[-1] != opener:
                 self.write(PAIRS[self.open[-1]])
             self.write(token)
-        elif after_punctuation and not self.open and self.previous not in CLOSERS:
-            if self.sentence_start is None or self.sentence_start >= len(self.pieces):
-                return
+        elif after_punctuation and self.may_open and not self.open and self.previous not in ("", *CLOSERS):
             self.pieces.insert(self.sentence_start, _SPELLING.get(opener, opener))
             self.write(token)
-            self.sentence_start = None
+            self.may_open = False
 
     def _closes(self, token: str) -> bool:
         return bool(self.open) and PAIRS[self.open[-1]] == (token[-1] if token[0] in "?!" else token)
