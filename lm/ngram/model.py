@@ -29,7 +29,7 @@ from lm.sampling import NOTHING, Rules
 from lm.text import END, START, Corpus, Documents, Vocabulary
 
 # What `focused` multiplies the back-off weight by, for each length of context.
-WORD_DAMPING = (1.0, 0.0, 0.03, 0.3, 0.5, 1.0, 1.0, 1.0)
+WORD_DAMPING = (1.0, 0.0, 0.01, 0.15, 0.5, 1.0, 1.0, 1.0)
 CHARACTER_DAMPING = (1.0, 0.0, 0.0, 0.0, 0.03, 0.1, 0.3, 0.5)
 
 
@@ -38,7 +38,7 @@ def default_order(corpus: Corpus) -> int:
     tokens = len(corpus.ids)
     if corpus.tokenizer == "character":
         return 4 if tokens < 5_000 else 6 if tokens < 200_000 else 8
-    return 2 if tokens < 2_000 else 3 if tokens < 1_000_000 else 4
+    return 2 if tokens < 1_000 else 3 if tokens < 20_000 else 4
 
 
 class Row(NamedTuple):

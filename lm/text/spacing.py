@@ -80,6 +80,9 @@ class Writer:
     def write(self, token: str, new_line: bool = False) -> None:
         if token == self.previous and token in (";", "?", "!", ":"):
             return  # The Brown corpus doubles these.
+        if token == "." and self.previous[:1].isalpha() and self.previous.endswith("."):
+            self.sentence_ended = True
+            return  # An abbreviation has its own.
         closes = self._closes(token)
         opens = token in OPENERS and not closes
         if closes:
