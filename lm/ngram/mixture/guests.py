@@ -45,7 +45,7 @@ class Guest:
         def translated(history: Ids) -> tuple[Floats, float]:
             own = predict(self.own_ids[history])
             own /= own.sum()
-            entropy = -own @ np.log2(own + 1e-300) if tells_entropy else 0.0
+            entropy = float(-own @ np.log2(own + 1e-300)) if tells_entropy else 0.0
             return own[self.own_ids] * self.shares, entropy
 
         return translated

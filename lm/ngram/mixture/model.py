@@ -1,6 +1,6 @@
 """The mixture model."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -35,6 +35,7 @@ class MixtureModel(LanguageModel):
     gate: Gate
     notes: tuple[str, ...] = ()
     forgetful: bool = False
+    damped: bool = False  # See `focused`.
 
     def __post_init__(self) -> None:
         self.vocabulary, self.tokenizer = self.panel.ngrams.vocabulary, self.panel.ngrams.tokenizer
@@ -107,6 +108,11 @@ class MixtureModel(LanguageModel):
     def copy_guard(self) -> CopyGuard | None:
         return self.panel.ngrams.copy_guard
 
+    @property
+    def focused(self) -> "MixtureModel":
+        """For text that reads well, each word loses as much as it does in Kneser-Ney's focused view."""
+        return self if self.panel.guests else replace(self, damped=True)
+
     def forgetting(self) -> "MixtureModel":
         """The same model, but it scores each document as if it stood alone."""
         return replace(self, forgetful=True)
@@ -124,11 +130,14 @@ class MixtureModel(LanguageModel):
         return self.predictor()(history)
 
     def predictor(self) -> Callable[[Ids], Floats]:
-        read = self.panel.reader()
+        read, ngrams = self.panel.reader(), self.panel.ngrams
 
         def predict(history: Ids) -> Floats:
             reading = read(history)
-            return reading.distribution(0, self._weights(reading)[0], len(self.vocabulary))
+            distribution = reading.distribution(0, self._weights(reading)[0], len(self.vocabulary))
+            if self.damped:
+                distribution *= ngrams.focused.distribution(history) / (ngrams.distribution(history) + 1e-300)
+            return distribution
 
         return predict
 
@@ -165,7 +174,7 @@ def _count(
     """The components, and each clustering of their vocabulary."""
     corpus = corpus.compact()
     if others:
-        words = [word for model in (corpus, *others) for word in model.vocabulary.words]  # type: ignore[attr-defined]
+        words = corpus.vocabulary.words + [word for other in others for word in other.vocabulary.words]
         corpus = corpus.under(Vocabulary(dict.fromkeys(words)))
     vocabulary = corpus.vocabulary
     ngrams = NgramModel.fit(corpus, recipe.order, vocabulary=vocabulary if others else None)
@@ -181,12 +190,13 @@ def _count(
 
 def _learn_gate(panel: Panel, held_out: Corpus, caches: bool) -> Gate:
     """The text is read twice, running on and a document at a time: prompts and short texts come alone."""
+    readings: Iterable[Reading]
     if len(held_out.ids) < FEWEST_HELD_OUT:
         readings = [panel.reader()(np.array([START], np.int32))]
     else:
         scores = [guest.score(held_out) for guest in panel.guests]
         passes = [_NO_WALLS, _document_starts(held_out)][: 1 + (caches and held_out.document_count > 1)]
-        readings = (reading for walls in passes for reading in panel.read(held_out, walls, scores))  # type: ignore[assignment]
+        readings = (reading for walls in passes for reading in panel.read(held_out, walls, scores))
     blocks = [(r.clues, r.priors.astype(np.float32), r.probabilities.astype(np.float32)) for r in readings]
     return Gate.fit(*(np.ascontiguousarray(np.concatenate(parts)) for parts in zip(*blocks, strict=True)))
 

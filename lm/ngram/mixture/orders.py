@@ -12,7 +12,6 @@ from lm.ngram.mixture.passage import Opinion, Passage
 from lm.ngram.model import NgramModel
 from lm.ngram.scoring import Explanation, explain
 from lm.ngram.trie import contexts_after
-from lm.ngram.weights import distribution_after
 from lm.text import START
 
 _LEAST_MASS = 0.01  # An order that keeps less than this for itself has no distribution of its own.
@@ -40,10 +39,10 @@ class Orders:
 
         def add(distribution: Floats, event: int, weights: Floats) -> None:
             trie, masses = model.trie, model.weights.masses
-            contexts = contexts_after(trie, passage.stream[: passage.events[event]], model.order)
-            distribution += weights[0] * distribution_after(trie, model.weights, contexts)
+            history = passage.stream[: passage.events[event]]
+            distribution += weights[0] * model.distribution(history)
             distribution += weights[1] * masses[1 : len(distribution) + 1]
-            for size, context in enumerate(contexts.tolist()):
+            for size, context in enumerate(contexts_after(trie, history, model.order).tolist()):
                 if size and (weight := weights[size + 1]):
                     if context < 0:
                         distribution[trie.stream[-context]] += weight
@@ -53,7 +52,8 @@ class Orders:
 
         ones = np.ones(len(passage.events))
         stream, events = passage.stream, passage.events
-        places = [stream[np.maximum(events - distance, 0)] == START for distance in (1, 2)]
+        opening = stream[events - 1] == START
+        places = [opening, ~opening & (stream[events - 2] == START)]
         clues = [*np.log1p(seen.context_counts[1:]), *np.log1p(seen.followers[1:]), *own, *places]
         probabilities = [seen.probabilities[-1], seen.probabilities[0], *apart]
         return Opinion(probabilities, [ones, 0.02 * ones, *(0.2 * own)], clues, add)
