@@ -1,0 +1,1 @@
+"""The command layer that Discord, the terminal chat and the shell share."""

@@ -1,0 +1,70 @@
+"""The one cache of everything derived from text, bounded in bytes."""
+
+import sys
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Hashable
+from concurrent.futures import Future
+from typing import Any, TypeVar
+
+Value = TypeVar("Value")
+_SAMPLE = 200
+
+
+def size_of(value: Any) -> int:
+    """The value's `nbytes`, or an estimate from a sample of what it holds."""
+    if hasattr(value, "nbytes"):
+        return int(value.nbytes)
+    if isinstance(value, dict):
+        parts = [*value, *value.values()]
+    elif isinstance(value, list | tuple | set | frozenset):
+        parts = list(value)
+    else:
+        parts = list(getattr(value, "__dict__", {}).values())
+    sample = parts[:: len(parts) // _SAMPLE + 1]
+    return sys.getsizeof(value) + (sum(map(size_of, sample)) * len(parts) // len(sample) if sample else 0)
+
+
+class Cache:
+    """Drops the least recently used values past its bound. Concurrent requests for a key share one build."""
+
+    def __init__(self, max_bytes: int) -> None:
+        self.max_bytes = max_bytes
+        self.used_bytes = 0
+        self._kept: OrderedDict[Hashable, tuple[Any, int]] = OrderedDict()
+        self._building: dict[Hashable, Future[Any]] = {}
+        self._lock = threading.Lock()
+
+    def get(self, key: Hashable, build: Callable[[], Value], size: Callable[[Value], int] = size_of) -> Value:
+        with self._lock:
+            if key in self._kept:
+                self._kept.move_to_end(key)
+                return self._kept[key][0]
+            mine: Future[Value] = Future()
+            shared = self._building.setdefault(key, mine)
+        if shared is mine:
+            try:
+                value = build()
+                self._keep(key, value, size(value))
+                mine.set_result(value)
+            except BaseException as error:
+                mine.set_exception(error)
+            finally:
+                with self._lock:
+                    del self._building[key]
+        return shared.result()
+
+    def _keep(self, key: Hashable, value: Any, size: int) -> None:
+        if size > self.max_bytes:
+            return
+        with self._lock:
+            self._kept[key] = (value, size)
+            self.used_bytes += size
+            while self.used_bytes > self.max_bytes:
+                self.used_bytes -= self._kept.popitem(last=False)[1][1]
+
+    def discard(self, unwanted: Callable[[Any], bool]) -> None:
+        """Drop every value whose key is unwanted."""
+        with self._lock:
+            for key in [key for key in self._kept if unwanted(key)]:
+                self.used_bytes -= self._kept.pop(key)[1]

@@ -1,0 +1,135 @@
+"""The language model that a command asks for, fitted on a corpus and kept in the cache."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
+
+import lm
+from bot.corpora.corpus import ChannelCorpus
+from bot.store import trained
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+GRU = "gru"  # Its kind among the trained models.
+
+
+@dataclass(frozen=True)
+class ModelChoice:
+    model: str = "ngram"
+    unit: str = "word"  # The tokeniser.
+    order: int | None = None
+    smoothing: str = "kneser-ney"
+    boundaries: bool = True
+    discount: float | None = None
+    k: float | None = None
+    alpha: float | None = None
+    lambdas: tuple[float, ...] | None = None
+
+
+class Fitted(NamedTuple):
+    model: lm.LanguageModel
+    label: str  # Such as "4-gram kneser-ney".
+    learned_from: str  # The corpus's label, or the starter GRU's.
+    notes: tuple[str, ...]
+    is_starter_gru: bool = False
+
+
+def held_out(corpus: ChannelCorpus) -> list[str]:
+    """The passages that no model fitted with `training_only` has seen, and no GRU."""
+    return corpus.derived("held out", lambda this: lm.split(this.texts())[1])
+
+
+def training(corpus: ChannelCorpus, unit: str) -> lm.Corpus:
+    return corpus.derived(
+        ("training", unit), lambda this: lm.Corpus.from_documents(lm.split(this.texts())[0], unit)
+    )
+
+
+def copy_guard(corpus: ChannelCorpus, unit: str) -> lm.CopyGuard:
+    """The guard for a model that does not keep its text."""
+    return corpus.derived(("guard", unit), lambda this: lm.CopyGuard(this.encoded(unit), unit))
+
+
+def fitted(
+    corpus: ChannelCorpus, choice: ModelChoice, channel_id: int, *, training_only: bool = False
+) -> Fitted:
+    """With `training_only` it has not seen `held_out(corpus)`. A GRU is the channel's own, or the starter."""
+    if choice.model == "gru":
+        return _gru(corpus, channel_id)
+    if choice.model == "mix":
+        return _mixture(corpus, choice, channel_id)
+    model = ngram(corpus, choice, training_only=training_only)
+    label = f"{'character ' * (choice.unit == 'character')}{model.order}-gram {choice.smoothing}"
+    return Fitted(model, label, corpus.label, model.notes)
+
+
+def ngram(corpus: ChannelCorpus, choice: ModelChoice, *, training_only: bool = False) -> lm.NgramModel:
+    def build(this: ChannelCorpus) -> lm.NgramModel:
+        from lm.ngram.model import default_order
+
+        text = training(this, choice.unit) if training_only else this.encoded(choice.unit)
+        order = choice.order or default_order(this.encoded(choice.unit))
+        _check_fit(this, order, lambda lower: lm.NgramCounts.estimate_bytes(text, lower))
+        return lm.NgramModel.fit(
+            text,
+            order,
+            choice.smoothing,
+            choice.unit,
+            boundaries=choice.boundaries,
+            discount=choice.discount,
+            k=choice.k,
+            alpha=choice.alpha,
+            lambdas=choice.lambdas,
+        )
+
+    return corpus.derived((choice, training_only), build, keep_warm=True)
+
+
+def _check_fit(corpus: ChannelCorpus, order: int, estimate: Callable[[int], int]) -> None:
+    bound = corpus.cache.max_bytes
+    if (needed := estimate(order)) > bound:
+        fitting = next((lower for lower in range(order - 1, 0, -1) if estimate(lower) <= bound), None)
+        remedy = f"`order={fitting}` would fit." if fitting else "Remove a source."
+        raise lm.Refusal(
+            f"Order {order} on this corpus needs about {needed >> 20:,} MB, "
+            f"and models may use {bound >> 20:,} MB. {remedy}"
+        )
+
+
+def _mixture(corpus: ChannelCorpus, choice: ModelChoice, channel_id: int) -> Fitted:
+    guests = [_gru(corpus, channel_id)] if choice.unit == "character" else []
+
+    def build(this: ChannelCorpus) -> lm.MixtureModel:
+        text = this.encoded(choice.unit)
+        order = choice.order or (8 if guests else 5)
+        _check_fit(this, order, lambda lower: lm.MixtureModel.estimate_bytes(text, lower))
+        others = [guest.model for guest in guests]
+        return lm.MixtureModel.fit(this.texts(), tokenizer=choice.unit, order=choice.order, others=others)
+
+    own = _own_gru(corpus, channel_id) if guests else None
+    model = corpus.derived((replace(choice, model="mix"), own), build)
+    return Fitted(model, "character mixture with the GRU" if guests else "mixture", corpus.label, model.notes)
+
+
+def _own_gru(corpus: ChannelCorpus, channel_id: int) -> trained.Trained | None:
+    with corpus.store.read() as db:
+        return trained.latest(db, channel_id, GRU)
+
+
+@cache
+def _starter_gru() -> lm.GruModel:
+    return lm.GruModel.starter()
+
+
+def _gru(corpus: ChannelCorpus, channel_id: int) -> Fitted:
+    with corpus.store.read() as db:
+        if own := _own_gru(corpus, channel_id):
+            model = corpus.derived(own, lambda _: lm.GruModel.from_bytes(trained.weights(db, own.id)))
+            return Fitted(model, "GRU", corpus.label, ())
+    note = (
+        "This channel has no GRU of its own, so this is the one that learned Shakespeare. `!train` makes one."
+    )
+    return Fitted(_starter_gru(), "GRU", "Shakespeare", (note,), is_starter_gru=True)

@@ -1,0 +1,128 @@
+"""One command from arrival to answer: admission, a worker thread, deferral, paced progress and delivery."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import logging
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import discord
+
+from bot.commands.caller import Caller
+from bot.commands.censor import censored
+from bot.commands.context import Context
+from bot.commands.dispatcher import dispatch, failure
+from bot.commands.options import Upload
+from bot.commands.parser import Request
+from bot.commands.reply import Reply, progress_text
+from bot.discord.gate import Busy
+from bot.discord.responders import Responder
+from lm.errors import Refusal
+
+if TYPE_CHECKING:
+    from bot.discord.client import Chattergram
+
+ACKNOWLEDGE_SECONDS = 1.0  # Discord allows three.
+PROGRESS_SECONDS = 3.0
+
+log = logging.getLogger(__name__)
+
+
+class Exchange:
+    def __init__(self, client: Chattergram, caller: Caller, responder: Responder) -> None:
+        self._client = client
+        self._responder = responder
+        self._context = Context(client.app, caller, self._note_progress)
+        self._progress: tuple[str, float | None] | None = None
+        self._downloads = contextlib.ExitStack()
+
+    def upload(self, attachment: discord.Attachment, from_message: bool = False) -> Upload:
+        """The attachment, to be downloaded only once the dispatcher has let the command through."""
+        loop, limit = asyncio.get_running_loop(), self._client.app.settings.max_upload_mb
+        fetched: list[Path] = []
+
+        def fetch() -> Path:
+            if attachment.size > limit << 20:
+                raise Refusal(
+                    f"{attachment.filename} is larger than the limit of {limit} MB. Compress or split it."
+                )
+            if not fetched:
+                try:
+                    content = asyncio.run_coroutine_threadsafe(attachment.read(), loop).result()
+                except (discord.HTTPException, OSError):
+                    raise Refusal(
+                        f"Discord did not hand over {attachment.filename}. Attach it again."
+                    ) from None
+                path = Path(self._downloads.enter_context(tempfile.TemporaryDirectory())) / "upload"
+                path.write_bytes(content)
+                fetched.append(path)
+            return fetched[0]
+
+        return Upload(attachment.filename, fetch, from_message)
+
+    async def run(self, read_request: Callable[[], Request], turn: asyncio.Lock | None = None) -> None:
+        """Answer the request. Exchanges that share a `turn` run and answer one after another."""
+        caller, gate = self._context.caller, self._client.gate
+        try:
+            request: Request | Refusal = read_request()
+        except Refusal as refusal:
+            request = refusal
+        slow = isinstance(request, Request) and request.command.slow
+        try:
+            with gate.admitted(caller, slow), self._downloads:
+                if isinstance(request, Refusal):
+                    await self._responder.deliver(self._censored(failure(request)))
+                else:
+                    await self._answer(request, None if slow else turn)
+        except Busy as busy:
+            if caller.route != "message" or not busy.repeated:
+                await self._responder.deliver(failure(busy))
+
+    async def _answer(self, request: Request, turn: asyncio.Lock | None) -> None:
+        answered = asyncio.Event()
+        waiting = asyncio.create_task(self._keep_posted(answered))
+        try:
+            async with turn or contextlib.nullcontext():
+                reply = await self._reply_to(request)
+                answered.set()
+                await waiting
+                await self._responder.deliver(reply)
+        finally:
+            waiting.cancel()
+
+    async def _reply_to(self, request: Request) -> Reply:
+        context, client = self._context, self._client
+        reply = await client.gate.run(
+            context.caller.server_id, lambda: dispatch(context, request), request.command.slow
+        )
+        try:  # Draw now, while the interaction can still be deferred.
+            return await client.painter.painted(reply)
+        except Exception as error:
+            return failure(error)
+
+    async def _keep_posted(self, answered: asyncio.Event) -> None:
+        async def still_working(seconds: float) -> bool:
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(answered.wait(), seconds)
+            return not answered.is_set()
+
+        try:
+            if await still_working(ACKNOWLEDGE_SECONDS):
+                await self._responder.acknowledge()
+            shown, pause = None, ACKNOWLEDGE_SECONDS
+            while await still_working(pause):
+                if self._progress and self._progress != shown:
+                    shown, pause = self._progress, PROGRESS_SECONDS
+                    await self._responder.show_progress(self._censored(Reply(progress_text(*shown))))
+        except discord.HTTPException as error:
+            log.info("Discord refused a progress message: HTTP %s, code %s", error.status, error.code)
+
+    def _note_progress(self, text: str, fraction: float | None = None) -> None:
+        self._progress = (text, fraction)
+
+    def _censored(self, reply: Reply) -> Reply:
+        return censored(reply, self._context.preferences, self._context.caller.age_restricted)

@@ -1,0 +1,1 @@
+"""Listeners for Discord events. The client calls `attach(client)` in each module here."""

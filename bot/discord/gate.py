@@ -1,0 +1,99 @@
+"""Shares the worker threads fairly, and says "busy" instead of queueing without bound."""
+
+import asyncio
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import TypeVar
+from weakref import WeakValueDictionary
+
+from bot.commands.caller import Caller
+from lm.errors import Refusal
+
+Result = TypeVar("Result")
+
+MEMBER_BURST, MEMBER_RATE = 20, 2.0  # Commands at once, then per second.
+MEMBER_PENDING, SERVER_PENDING, ALL_PENDING = 3, 400, 1200
+QUICK_THREADS, SLOW_THREADS = 12, 32
+SERVER_THREADS = 3  # The most threads of either kind that one server holds.
+WARNING_SECONDS = 10
+DRAIN_SECONDS = 4
+
+
+class Busy(Refusal):
+    """`repeated` is true if this caller has only just been told."""
+
+    def __init__(self, message: str, repeated: bool) -> None:
+        super().__init__(message)
+        self.repeated = repeated
+
+
+class Gate:
+    """Used from the event loop only."""
+
+    def __init__(self) -> None:
+        self._pools = {
+            False: ThreadPoolExecutor(QUICK_THREADS, "quick"),
+            True: ThreadPoolExecutor(SLOW_THREADS, "slow"),
+        }
+        self._turns: WeakValueDictionary[tuple[int, bool], asyncio.Semaphore] = WeakValueDictionary()
+        self._pending: Counter[tuple[str, int]] = Counter()
+        self._paid_until: dict[int, float] = {}
+        self._warned_until: dict[int, float] = {}
+        self._last_admitted = self._admitted_before = float("-inf")
+
+    def is_idle(self) -> bool:
+        """Whether the command being run is alone, and not one of a stream."""
+        return self._pending["all", 0] <= 1 or self._last_admitted - self._admitted_before > 1
+
+    @contextmanager
+    def admitted(self, caller: Caller, slow: bool = False) -> Iterator[None]:
+        """Hold a place in the queue, or raise Busy."""
+        now = time.monotonic()
+        member = ("slow member" if slow else "member", caller.user_id)
+        server, everyone = ("server", caller.server_id), ("all", 0)
+        paid_until = max(now, self._paid_until.get(caller.user_id, now)) + 1 / MEMBER_RATE
+        if self._pending[member] >= MEMBER_PENDING or paid_until - now > MEMBER_BURST / MEMBER_RATE:
+            raise self._busy(
+                "You are sending commands faster than the bot answers them.", caller.user_id, now
+            )
+        if self._pending[server] >= SERVER_PENDING or self._pending[everyone] >= ALL_PENDING:
+            raise self._busy("The bot is busy.", caller.place_id, now)
+        self._paid_until[caller.user_id] = paid_until
+        self._admitted_before, self._last_admitted = self._last_admitted, now
+        held = Counter([member, server, everyone])
+        self._pending += held
+        try:
+            yield
+        finally:
+            self._pending -= held
+
+    async def run(self, server_id: int, work: Callable[[], Result], slow: bool = False) -> Result:
+        async with self._turns.setdefault((server_id, slow), asyncio.Semaphore(SERVER_THREADS)):
+            return await asyncio.get_running_loop().run_in_executor(self._pools[slow], work)
+
+    def forget_old(self) -> None:
+        now = time.monotonic()
+        self._paid_until = {key: until for key, until in self._paid_until.items() if until > now}
+        self._warned_until = {key: until for key, until in self._warned_until.items() if until > now}
+
+    async def close(self) -> None:
+        """Give the commands in flight a moment to be answered, then take no more."""
+        deadline = time.monotonic() + DRAIN_SECONDS
+        while self._pending["all", 0] and time.monotonic() < deadline:
+            await asyncio.sleep(0.05)
+        for pool in self._pools.values():
+            pool.shutdown(wait=False, cancel_futures=True)
+
+    def join(self) -> None:
+        """Wait for the handlers that were still running at `close`."""
+        for pool in self._pools.values():
+            pool.shutdown()
+
+    def _busy(self, cause: str, audience: int, now: float) -> Busy:
+        repeated = self._warned_until.get(audience, now) > now
+        if not repeated:
+            self._warned_until[audience] = now + WARNING_SECONDS
+        return Busy(f"{cause} Try again in a few seconds.", repeated)

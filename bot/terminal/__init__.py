@@ -1,0 +1,1 @@
+"""The terminal front ends: `chat` and the one-shot commands."""
