@@ -106,7 +106,7 @@ def beside_peers() -> None:
 
         speed_row("Strings to a queryable model", building, peer_building, "lmplz", 4, "{:.2f} s".format)
         speed_row(
-            "Scoring, from strings",
+            "Scoring, from strings (ours on up to 4 threads)",
             scoring,
             peer_scoring,
             "KenLM",

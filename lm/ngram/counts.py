@@ -1,11 +1,12 @@
 """Counting every n-gram of a corpus, by sorting its positions one token deeper at a time."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from lm.arrays import Array, Ids, Offsets, offsets_of
+from lm.arrays import Array, Ids, offsets_of
 from lm.compiled import kernel
 from lm.errors import Refusal
 from lm.ngram.trie import Trie
@@ -16,7 +17,8 @@ MAX_TOKENS = 250_000_000  # Nodes are numbered in 31 bits, even at the highest o
 MAX_VOCABULARY = 1 << 28
 
 # Positions are sorted in batches that fit the processor's cache. A sort key packs a context's rank
-# in the batch, the next token and the position's index in the batch.
+# in the batch, the next token and the position's index in the batch: 15 + 28 + 16 bits at most, or
+# 28 + 28 for a batch of one context.
 _BATCH = 1 << 15
 
 
@@ -69,7 +71,7 @@ class NgramCounts:
         tails: bool = True,
     ) -> "NgramCounts":
         """Count a stream of ids that one more START closes."""
-        trie, continuations = _build(stream, len(vocabulary), order, tails)
+        trie, continuations = _Builder(stream, len(vocabulary), order, tails).build()
         lengths = np.diff(np.flatnonzero(stream == START)) if boundaries else np.array([len(stream) - 1])
         in_tails = [0, 0]
         for size in range(2, order + 1):
@@ -109,39 +111,52 @@ def check_order(order: int) -> None:
         raise Refusal(f"order must be a whole number from 1 to {MAX_ORDER}.")
 
 
-def _build(stream: Ids, types: int, order: int, tails: bool) -> tuple[Trie, Ids]:
-    frequencies = np.zeros(types, np.int64)
-    np.add.at(frequencies, stream[:-1], 1)
-    offsets = offsets_of(frequencies)
-    by_token = _positions_by_token(stream, offsets)
-    stamps = np.zeros(types + 1, np.int64)
+class _Builder:
+    """Collects the trie's arrays in pieces: a list of them for each order."""
 
-    # For each order, the batches' tokens, counts, continuations and numbers of children.
-    columns: list[list[list[Ids]]] = [[[] for _ in range(order)] for _ in range(4)]
-    first = 0
-    while first < types:
-        last = max(int(offsets.searchsorted(offsets[first] + _BATCH, "right")) - 1, first + 1)
-        last = min(last, first + _BATCH)  # Unused tokens of a frozen vocabulary take ranks too.
-        positions = by_token[offsets[first] : offsets[last]]
-        tokens, sizes = np.arange(first, last, dtype=np.int32), frequencies[first:last].astype(np.int32)
-        for size in range(1, order + 1):
-            columns[0][size - 1].append(tokens)
-            columns[1][size - 1].append(_counts(positions, sizes, size, tails))
-            if size < order:
-                columns[2][size - 1].append(_continuations(stream, positions, sizes, stamps))
-                index_bits = len(positions).bit_length()
-                keys = _sort_keys(stream, positions, sizes, size, tails, index_bits)
-                keys.sort()
-                children = np.zeros(len(sizes), np.int32)
-                positions, tokens, sizes = _group(keys, positions, index_bits, children)
-                columns[3][size - 1].append(children)
+    def __init__(self, stream: Ids, types: int, order: int, tails: bool) -> None:
+        self.stream, self.types, self.order, self.tails = stream, types, order, tails
+        self.stamps = np.zeros(types + 1, np.int64)
+        pieces: list[list[list[Ids]]] = [[[] for _ in range(order)] for _ in range(4)]
+        self.tokens, self.counts, self.continuations, self.children = pieces
+
+    def build(self) -> tuple[Trie, Ids]:
+        stream, types = self.stream, self.types
+        positions, sizes = _positions_by_token(stream, types)
+        self.add(1, np.arange(types, dtype=np.int32), sizes, positions)
+        del positions
+        levels = offsets_of([1, *(sum(map(len, pieces)) for pieces in self.tokens)])
+        tokens, counts = _joined([START], self.tokens), _joined([len(stream) - 1], self.counts)
+        continuations, children = _joined([0], self.continuations), _joined([1, types], self.children)
+        return Trie(levels, tokens, np.cumsum(children, out=children), counts, stream), continuations
+
+    def add(self, order: int, tokens: Ids, sizes: Ids, positions: Ids) -> None:
+        """Add n-grams of one order, and all that extend them. `positions` holds a group for each."""
+        self.tokens[order - 1].append(tokens)
+        self.counts[order - 1].append(_counts(positions, sizes, order, self.tails))
+        if order == self.order:
+            return
+        for batch_sizes, batch in _batches(sizes, positions):
+            self.continuations[order - 1].append(_continuations(self.stream, batch, batch_sizes, self.stamps))
+            index_bits = len(batch).bit_length()
+            keys = _sort_keys(self.stream, batch, batch_sizes, order, self.tails, index_bits)
+            keys.sort()
+            children = np.zeros(len(batch_sizes), np.int32)
+            self.children[order - 1].append(children)
+            self.add(order + 1, *_group(keys, batch, index_bits, children))
+
+
+def _batches(sizes: Ids, positions: Ids) -> Iterator[tuple[Ids, Ids]]:
+    """Whole groups: at most _BATCH of them with at most _BATCH positions, or one larger group alone."""
+    if max(len(sizes), len(positions)) <= _BATCH:
+        yield sizes, positions
+        return
+    offsets, first = offsets_of(sizes), 0
+    while first < len(sizes):
+        fitting = int(offsets.searchsorted(offsets[first] + _BATCH, "right")) - 1
+        last = min(max(fitting, first + 1), first + _BATCH)
+        yield sizes[first:last], positions[offsets[first] : offsets[last]]
         first = last
-    del by_token
-
-    levels = offsets_of([1, *(sum(map(len, parts)) for parts in columns[0])])
-    tokens, counts = _joined([START], columns[0]), _joined([len(stream) - 1], columns[1])
-    continuations, children = _joined([0], columns[2]), _joined([1, types], columns[3])
-    return Trie(levels, tokens, np.cumsum(children, out=children), counts, stream), continuations
 
 
 def _joined(head: list[int], levels: list[list[Ids]]) -> Ids:
@@ -151,14 +166,19 @@ def _joined(head: list[int], levels: list[list[Ids]]) -> Ids:
 
 
 @kernel
-def _positions_by_token(stream: Ids, offsets: Offsets) -> Ids:
-    """A counting sort."""
-    positions, cursors = np.empty(len(stream) - 1, np.int32), offsets.copy()
+def _positions_by_token(stream: Ids, types: int) -> tuple[Ids, Ids]:
+    """A counting sort: the positions in a group for each token, and the groups' sizes."""
+    positions, sizes = np.empty(len(stream) - 1, np.int32), np.zeros(types, np.int32)
+    for position in range(len(positions)):
+        sizes[stream[position]] += 1
+    cursors = np.zeros(types, np.int32)
+    for token in range(1, types):
+        cursors[token] = cursors[token - 1] + sizes[token - 1]
     for position in range(len(positions)):
         token = stream[position]
         positions[cursors[token]] = position
         cursors[token] += 1
-    return positions
+    return positions, sizes
 
 
 @kernel
@@ -217,4 +237,4 @@ def _group(keys: Array, positions: Ids, index_bits: int, children: Ids) -> tuple
         tokens[node] = ngram % MAX_VOCABULARY
         sizes[node] += 1
         previous = ngram
-    return ordered, tokens[: node + 1].copy(), sizes[: node + 1]
+    return tokens[: node + 1].copy(), sizes[: node + 1], ordered

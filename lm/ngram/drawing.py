@@ -10,7 +10,7 @@ import numpy as np
 from lm.arrays import Array, Floats, Ids
 from lm.compiled import kernel
 from lm.copy_guard import would_copy
-from lm.ngram.trie import UNSEEN, Trie, contexts_after, find
+from lm.ngram.trie import UNSEEN, Trie, child, contexts_after
 from lm.ngram.weights import Weights
 from lm.sampling import NOTHING, Rules, uniform
 from lm.text import END, UNKNOWN
@@ -79,12 +79,8 @@ def _draw_token(
 def _probability(trie: Trie, weights: Weights, contexts: Ids, scales: Floats, token: int) -> float:
     probability = scales[0] * weights.masses[token + 1]
     for size in range(1, len(contexts)):
-        context = contexts[size]
-        if context < 0 and trie.stream[-context] == token:
-            probability += scales[size] * weights.tail_masses[size]
-        elif context > UNSEEN:
-            node = find(trie.tokens, trie.children[context], trie.children[context + 1], token)
-            probability += scales[size] * weights.masses[node]
+        node = child(trie, contexts[size], token)
+        probability += scales[size] * (weights.masses[node] if node >= 0 else weights.tail_masses[size])
     return probability
 
 

@@ -5,9 +5,8 @@ import numpy as np
 from lm.arrays import Flags, Floats, Ids
 from lm.ngram.counts import NgramCounts
 from lm.ngram.estimation import Estimation
-from lm.ngram.scoring import walk
+from lm.ngram.scoring import explain
 from lm.ngram.smoothers import Smoothing
-from lm.ngram.trie import UNSEEN
 from lm.text import START
 
 MAX_EVENTS = 100_000  # Ample for nine numbers.
@@ -29,17 +28,11 @@ def fit_lambdas(counts: NgramCounts, order: int, held_out: Ids | None) -> tuple[
             return None
         counts = NgramCounts.of_stream(rest, counts.vocabulary, counts.tokenizer, order, counts.boundaries)
     held_out = held_out[:MAX_EVENTS]
-    events = held_out != START
-    if not events.any():
+    if not (held_out != START).any():
         return None
     weights = Estimation(counts, order, Smoothing("mle")).weights()
-    steps = [
-        (probabilities[events], contexts[events] != UNSEEN)
-        for contexts, _, probabilities in walk(counts.trie, weights, order, held_out)
-    ]
-    estimates, seen = np.array([step[0] for step in steps]), np.array([step[1] for step in steps])
-    seen[0] = True
-    return _maximise(estimates, seen, weights.uniform)
+    explanation = explain(counts.trie, weights, order, held_out)
+    return _maximise(explanation.probabilities, explanation.context_counts > 0, weights.uniform)
 
 
 def _maximise(estimates: Floats, seen: Flags, uniform: float) -> tuple[float, ...]:

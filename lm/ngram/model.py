@@ -20,13 +20,13 @@ from lm.ngram.counts import NgramCounts, check_order
 from lm.ngram.drawing import draw_tokens, first_uses
 from lm.ngram.estimation import Estimation
 from lm.ngram.lambdas import fit_lambdas
-from lm.ngram.scoring import Explanation, explain, walk
+from lm.ngram.scoring import Explanation, explain, score
 from lm.ngram.smoothers import Smoothing
 from lm.ngram.table import SUM_TOLERANCE, Table
 from lm.ngram.trie import UNSEEN, Trie, contexts_after, occurrences
 from lm.ngram.weights import ADD, INTERPOLATE, Weights, distribution_after
 from lm.sampling import NOTHING, Rules
-from lm.text import END, START, Corpus, Documents, Vocabulary
+from lm.text import END, Corpus, Documents, Vocabulary
 
 # What `focused` multiplies the back-off weight by, for each length of context.
 WORD_DAMPING = (1.0, 0.0, 0.01, 0.15, 0.5, 1.0, 1.0, 1.0)
@@ -230,10 +230,7 @@ class NgramModel(LanguageModel):
         )
 
     def probabilities(self, corpus: Corpus) -> Floats:
-        stream = self.stream_of(corpus)
-        for step in walk(self.trie, self.weights, self.order, stream):
-            probabilities = step[2]
-        return probabilities[stream != START]
+        return score(self.trie, self.weights, self.order, self.stream_of(corpus))
 
     def explain(self, documents: Documents) -> Explanation:
         """Each order's part in the score of each event that `evaluate` scores."""

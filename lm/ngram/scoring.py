@@ -1,37 +1,52 @@
 """Scoring a whole text, one order at a time."""
 
+import os
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
 
 from lm.arrays import Array, Floats, Ids
-from lm.ngram.trie import UNSEEN, Trie, as_contexts, extend, occurrences
+from lm.ngram.trie import UNSEEN, Trie, advance, extend, occurrences
 from lm.ngram.weights import ADD, Weights, raise_order
 from lm.text import START
 
+_PIECE = 1 << 15  # Tokens scored together: their working arrays stay in the processor's cache.
 
-def walk(trie: Trie, weights: Weights, order: int, stream: Ids) -> Iterator[tuple[Ids, Ids, Floats]]:
-    """For each order: the context before each position, the n-gram that ends there, and its probability.
 
-    The probabilities are one array, updated in place. Those of START mean nothing.
+def walk(trie: Trie, weights: Weights, order: int, text: Ids) -> Iterator[tuple[Ids, Ids, Ids, Floats]]:
+    """For each order: the positions whose context was seen, those contexts and the n-grams they make.
+
+    With them comes every position's probability so far, in one array. Those of START mean nothing.
     """
-    contexts, nodes = np.zeros(len(stream), np.int32), stream + np.int32(1)
+    positions, nodes = np.arange(len(text), dtype=np.int32), text + np.int32(1)
     probabilities = weights.masses.take(nodes).astype(np.float64)
-    yield contexts, nodes, probabilities
-    reach = _context_lengths(stream) if weights.rule == ADD else None
+    yield positions, np.zeros(len(text), np.int32), nodes, probabilities
+    reach = _context_lengths(text) if weights.rule == ADD else None
     for size in range(1, order):
-        contexts = np.zeros(len(stream), np.int32)
-        contexts[1:] = nodes[:-1]
-        as_contexts(trie, contexts)
-        nodes = extend(trie, contexts, stream)
-        if reach is None:
-            raise_order(weights, size, contexts, nodes, probabilities)
-        else:
-            raised = probabilities.copy()
-            raise_order(weights, size, contexts, nodes, raised)
-            np.copyto(probabilities, raised, where=reach >= size)
-        yield contexts, nodes, probabilities
+        positions, contexts, following = advance(trie, text, positions, nodes)
+        nodes = extend(trie, contexts, following)
+        if reach is not None:
+            probabilities[reach >= size] = weights.uniform
+        raise_order(weights, size, positions, contexts, nodes, probabilities)
+        yield positions, contexts, nodes, probabilities
+
+
+def score(trie: Trie, weights: Weights, order: int, text: Ids) -> Floats:
+    """The probability of everything in the text but START."""
+
+    def score_piece(start: int) -> Floats:
+        context = min(start, order - 1)
+        piece = text[start - context : start + _PIECE]
+        *_, (_, _, _, probabilities) = walk(trie, weights, order, piece)
+        return probabilities[context:][piece[context:] != START]
+
+    starts = range(0, max(len(text), 1), _PIECE)
+    if len(starts) == 1:
+        return score_piece(0)
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as threads:
+        return np.concatenate(list(threads.map(score_piece, starts)))
 
 
 def _context_lengths(stream: Ids) -> Array:
@@ -66,8 +81,10 @@ def _highest(seen: Array) -> Array:
 
 def explain(trie: Trie, weights: Weights, order: int, stream: Ids) -> Explanation:
     events, rows = stream != START, []
-    for size, (contexts, nodes, probabilities) in enumerate(walk(trie, weights, order, stream)):
-        contexts, nodes = contexts[events], nodes[events]
+    for size, (positions, *seen, probabilities) in enumerate(walk(trie, weights, order, stream)):
+        everywhere = np.zeros((2, len(stream)), np.int32)
+        everywhere[:, positions] = seen
+        contexts, nodes = everywhere[:, events]
         inner = np.maximum(contexts, 0)
         followers = np.where(contexts < 0, 1, trie.children[inner + 1] - trie.children[inner])
         backoffs = np.where(contexts < 0, weights.tail_backoffs[size], weights.backoffs[inner])

@@ -14,9 +14,11 @@ import numpy as np
 
 from lm.arrays import Array, Ids, Offsets
 from lm.compiled import kernel
+from lm.prefetch import AHEAD, prefetch
 from lm.text import START
 
 UNSEEN = 0  # In place of a node. The root is never a child, so its number is free.
+_TURNS = 1024
 
 
 class Trie(NamedTuple):
@@ -27,48 +29,92 @@ class Trie(NamedTuple):
     stream: Ids  # The text. START never follows a token in an n-gram, and one more closes the stream.
 
 
-@kernel(inline="always")
-def find(tokens: Ids, first: int, last: int, token: int) -> int:
-    """The node from `first` up to `last` with this token, or UNSEEN."""
-    node, size = np.uint64(first), np.uint64(last - first)
-    while size > 1:
-        half = size >> np.uint64(1)
-        node = node + half if tokens[node + half] <= token else node
-        size -= half
-    return np.int64(node) if size and tokens[node] == token else UNSEEN  # type: ignore[return-value]
+@kernel
+def child(trie: Trie, context: int, token: int) -> int:
+    """The n-gram that a context makes with a token: a node, a tail or UNSEEN."""
+    if context < 0:
+        return context - 1 if trie.stream[-context] == token else UNSEEN
+    first, last = trie.children[context], trie.children[context + 1]
+    while context != UNSEEN and first < last:
+        middle = (first + last) // 2
+        if trie.tokens[middle] == token:
+            return middle
+        first, last = (middle + 1, last) if trie.tokens[middle] < token else (first, middle)
+    return UNSEEN
 
 
 @kernel
-def as_contexts(trie: Trie, nodes: Ids) -> None:
-    """Turn n-grams into contexts, in place: a parent, a tail, or UNSEEN if nothing followed.
+def _as_contexts(trie: Trie, nodes: Ids) -> None:
+    """Turn n-grams into contexts, in place: a parent, a tail, or UNSEEN if nothing ever followed.
 
     In a trie without counts, read from a file, a childless node stays: it may have a back-off weight.
     """
     _, _, children, counts, stream = trie
-    for index in range(len(nodes)):
+    for index in range(len(nodes) if len(counts) else 0):
+        soon = max(nodes[min(index + AHEAD, len(nodes) - 1)], 0)
+        prefetch(children, soon)
+        prefetch(counts, soon)
         node = nodes[index]
-        if node > 0 and len(counts) and children[node] == children[node + 1]:
-            node = min(counts[node], UNSEEN)
-        if node < 0 and stream[-node] == START:
-            node = UNSEEN
-        nodes[index] = node
+        row = np.uint32(max(node, 0))
+        childless = children[row] == children[row + np.uint32(1)]
+        node += childless * (min(counts[row], UNSEEN) - node)
+        nodes[index] = node * (node != 1 - len(stream))  # That tail is at the end of the text.
+
+
+@kernel
+def advance(trie: Trie, text: Ids, ends: Ids, nodes: Ids) -> tuple[Ids, Ids, Ids]:
+    """From the n-grams that end at these positions of a text, the contexts of the next positions.
+
+    Returns those positions, contexts and tokens. Where the n-gram is UNSEEN there is none.
+    """
+    columns = np.empty((3, len(ends)), np.int32)
+    positions, contexts, following = columns[0], columns[1], columns[2]
+    count = 0
+    for index in range(len(ends)):
+        position = ends[index] + 1
+        token = text[np.uint32(position)] if position < len(text) else START
+        positions[count], contexts[count], following[count] = position, nodes[index], token
+        count += (nodes[index] != UNSEEN) & (token != START)
+    _as_contexts(trie, contexts[:count])
+    return positions[:count], contexts[:count], following[:count]
 
 
 @kernel
 def extend(trie: Trie, contexts: Ids, following: Ids) -> Ids:
     """The n-gram that each context makes with its following token.
 
-    One order of a whole text is looked up at a time. The searches then do not wait for each other,
-    and the processor overlaps their trips to memory.
+    This is `child` for many at once. The binary searches take turns, a step each, so the processor
+    overlaps their trips to memory and has no branches to guess. Unsigned indices need no wrapping.
     """
     _, tokens, children, _, stream = trie
     nodes = np.zeros(len(contexts), np.int32)
-    for index in range(len(contexts)):
-        context = contexts[index]
-        if context > 0:
-            nodes[index] = find(tokens, children[context], children[context + 1], following[index])
-        elif context < 0 and stream[-context] == following[index]:
-            nodes[index] = context - 1
+    searches = np.empty((3, _TURNS), np.uint32)
+    indices, firsts, sizes, one = searches[0], searches[1], searches[2], np.uint64(1)
+    for start in range(0, len(contexts), _TURNS):
+        active = np.uint64(0)
+        for at in range(start, min(start + _TURNS, len(contexts))):
+            soon = contexts[min(at + AHEAD, len(contexts) - 1)]
+            prefetch(children, max(soon, 0))
+            prefetch(stream, max(-soon, 0))
+            context = contexts[at]
+            row, tail = np.uint64(max(context, 0)), np.uint64(max(-context, 0))
+            first, size = np.uint64(children[row]), np.uint64(children[row + one] - children[row])
+            indices[active], firsts[active], sizes[active] = at, first, size
+            prefetch(tokens, first + (size >> one))
+            active += np.uint64((context > 0) & (size > 0))
+            if len(stream):
+                nodes[at] = (context - 1) * ((context < 0) & (stream[tail] == following[at]))
+        while active:
+            turns, active = active, np.uint64(0)
+            for turn in range(turns):
+                index, first, size = indices[turn], np.uint64(firsts[turn]), np.uint64(sizes[turn])
+                middle, token = first + (size >> one), following[index]
+                found, above = tokens[middle] == token, np.uint64(tokens[middle] < token)
+                nodes[index] = middle * np.uint64(found)
+                first, size = first + above * ((size >> one) + one), (size - above) >> one
+                indices[active], firsts[active], sizes[active] = index, first, size
+                prefetch(tokens, first + (size >> one))
+                active += np.uint64((size > 0) & ~found)
     return nodes
 
 
@@ -80,12 +126,11 @@ def contexts_after(trie: Trie, history: Ids, order: int) -> Ids:
         longest += 1
     contexts = np.zeros(longest + 1, np.int32)
     for size in range(1, longest + 1):
-        context = contexts[size : size + 1]
-        context[0] = 1 + history[-size]
-        as_contexts(trie, context)
-        for position in range(len(history) - size + 1, len(history)):
-            context[0] = extend(trie, context, history[position:])[0]
-            as_contexts(trie, context)
+        contexts[size] = 1 + history[-size]
+        _as_contexts(trie, contexts[size : size + 1])
+        for token in history[len(history) - size + 1 :]:
+            contexts[size] = child(trie, contexts[size], token)
+            _as_contexts(trie, contexts[size : size + 1])
     return contexts
 
 

@@ -17,6 +17,7 @@ import numpy as np
 from lm.arrays import Array, Floats, Ids
 from lm.compiled import kernel
 from lm.ngram.trie import UNSEEN, Trie
+from lm.prefetch import AHEAD, prefetch
 from lm.text import START
 
 INTERPOLATE, BACK_OFF, ADD = range(3)
@@ -33,17 +34,22 @@ class Weights(NamedTuple):
 
 
 @kernel
-def raise_order(weights: Weights, size: int, contexts: Ids, nodes: Ids, probabilities: Floats) -> None:
-    """Turn each p(w | h') into p(w | h), where h has `size` tokens and `nodes` holds hw."""
-    rule, masses, backoffs, tail_masses, tail_backoffs, uniform, _ = weights
-    for index in range(len(contexts)):
-        context, node = contexts[index], nodes[index]
-        lower = uniform if rule == ADD else probabilities[index]
-        if context != UNSEEN:
-            mass = masses[node] if node >= 0 else tail_masses[size]  # That of UNSEEN is 0.
-            backoff = backoffs[context] if context > 0 else tail_backoffs[size]
-            lower = mass if rule == BACK_OFF and node != UNSEEN else mass + backoff * lower
-        probabilities[index] = lower
+def raise_order(
+    weights: Weights, size: int, positions: Ids, contexts: Ids, nodes: Ids, probabilities: Floats
+) -> None:
+    """Turn p(w | h') into p(w | h) at these positions, where h has `size` tokens and `nodes` holds hw."""
+    masses, backoffs, interpolates = weights.masses, weights.backoffs, weights.rule != BACK_OFF
+    tail_mass, tail_backoff = weights.tail_masses[size], weights.tail_backoffs[size]
+    for index in range(len(positions)):
+        soon = min(index + AHEAD, len(positions) - 1)
+        prefetch(masses, max(nodes[soon], 0))
+        prefetch(backoffs, max(contexts[soon], 0))
+        # Products stand in for choices here, which the processor would often guess wrong.
+        position, context, node = np.uint32(positions[index]), contexts[index], nodes[index]
+        mass = masses[np.uint32(max(node, 0))] + (node < 0) * tail_mass  # That of UNSEEN is 0.
+        backoff = (context > 0) * backoffs[np.uint32(max(context, 0))] + (context < 0) * tail_backoff
+        backoff += context == UNSEEN
+        probabilities[position] = mass + backoff * probabilities[position] * (interpolates | (node == UNSEEN))
 
 
 @kernel

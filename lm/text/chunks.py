@@ -3,6 +3,7 @@
 A Python dict takes ten times as long, mostly to make a string of every piece.
 """
 
+import secrets
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -16,9 +17,7 @@ DOCUMENT_END = b"\xff"  # Never a byte of UTF-8.
 SPACE, SHORT_LINE, LONG_LINE, BLANK_LINE = range(4)  # What stands before a chunk.
 WRAPPED_LINE_BYTES = 50  # A line this long may have been broken only to fit a page.
 
-_SEPARATES = np.zeros(256, np.bool_)
-_SEPARATES[list(b" \t\n\r\v\f" + DOCUMENT_END)] = True
-_MIX = np.uint64(0x9E3779B97F4A7C15)
+_MIX = np.uint64(secrets.randbits(63) | 1 << 63 | 1)  # Secret, so that no text can be made to collide.
 _HASHED = np.uint64(1 << 63)
 
 
@@ -40,7 +39,7 @@ def split_bytes(text: bytes) -> Chunks:
     chunks, documents = _count(data)
     ids, gaps = np.empty(chunks, np.int32), np.empty(chunks, np.uint8)
     offsets = np.zeros(documents + 1, np.int64)
-    spellings = _number(data, ids, gaps, offsets).tobytes().decode().split("\n")[:-1]
+    spellings = _number(data, ids, gaps, offsets, _MIX).tobytes().decode().split("\n")[:-1]
     return Chunks(spellings, ids, gaps, offsets)
 
 
@@ -56,19 +55,19 @@ def _count(data: Bytes) -> tuple[int, int]:
 
 @kernel(inline="always")
 def _is_gap(byte: int) -> np.bool_:
-    """_SEPARATES[byte] as arithmetic, which the compiler turns into vector instructions."""
+    """ASCII white space, or DOCUMENT_END."""
     return np.bool_((byte == 32) | (byte == 0xFF) | ((byte >= 9) & (byte <= 13)))
 
 
 @kernel
-def _number(data: Bytes, ids: Ids, gaps: Bytes, offsets: Offsets) -> Bytes:
+def _number(data: Bytes, ids: Ids, gaps: Bytes, offsets: Offsets, mix: np.uint64) -> Bytes:
     """Fill the three arrays and return the distinct chunks, one a line."""
     table = np.zeros((1024, 2), np.uint64)  # Open addressing; a row is a key and an id.
     pool = np.empty(len(data), np.uint8)
     starts = np.zeros(len(ids) + 1, np.int64)
     state = np.zeros(5, np.int64)
-    while not _fill(data, ids, gaps, offsets, table, pool, starts, state):
-        table = _enlarged(table)
+    while not _fill(data, ids, gaps, offsets, table, pool, starts, state, mix):
+        table = _enlarged(table, mix)
     return pool[: starts[state[3]]]
 
 
@@ -82,6 +81,7 @@ def _fill(
     pool: Bytes,
     starts: Offsets,
     state: Array,
+    mix: np.uint64,
 ) -> bool:
     """Go on from the saved state, until the text ends (True) or the table is half full."""
     position, count, documents, types, line_start = state
@@ -89,7 +89,7 @@ def _fill(
     gap = SPACE
     while position < len(data) and 2 * types < len(table):
         byte = data[np.uint64(position)]
-        if _SEPARATES[byte]:
+        if _is_gap(byte):
             if byte == 10:
                 long = position - line_start >= WRAPPED_LINE_BYTES
                 gap = BLANK_LINE if gap != SPACE else LONG_LINE if long else SHORT_LINE
@@ -103,19 +103,23 @@ def _fill(
 
         # The key of a chunk of up to seven bytes is those bytes; that of a longer one is a hash.
         start, key = position, np.uint64(1)
-        while not _SEPARATES[byte]:
-            key = (key << np.uint64(8) | np.uint64(byte)) ^ (key >> np.uint64(56)) * _MIX
+        while not _is_gap(byte):
+            key = (key << np.uint64(8) | np.uint64(byte)) ^ (key >> np.uint64(56)) * mix
             position += 1
             byte = data[np.uint64(position)]
         length = position - start
         if length > 7:
             key |= _HASHED
 
-        slot = _slot(key, mask)
+        slot = _slot(key, mask, mix)
         while table[slot, 0] != 0:
             if table[slot, 0] == key:
-                known = starts[table[slot, 1]]
-                if length <= 7 or _same(pool, known, data, start, length):
+                if length <= 7:
+                    break
+                known, same = starts[table[slot, 1]], 0
+                while same < length and pool[known + same] == data[start + same]:
+                    same += 1
+                if same == length and pool[known + length] == 10:
                     break
             slot = (slot + np.uint64(1)) & mask
         if table[slot, 0] == 0:
@@ -132,25 +136,18 @@ def _fill(
 
 
 @kernel(inline="always")
-def _slot(key: np.uint64, mask: np.uint64) -> np.uint64:
-    return ((key ^ key >> np.uint64(29)) * _MIX >> np.uint64(32)) & mask
-
-
-@kernel(inline="always")
-def _same(pool: Bytes, known: int, data: Bytes, start: int, length: int) -> bool:
-    index = 0
-    while index < length and pool[known + index] == data[start + index]:
-        index += 1
-    return index == length and pool[known + length] == 10
+def _slot(key: np.uint64, mask: np.uint64, mix: np.uint64) -> np.uint64:
+    mixed = key * mix
+    return ((mixed ^ mixed >> np.uint64(32)) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(32)) & mask
 
 
 @kernel
-def _enlarged(table: Array) -> Array:
+def _enlarged(table: Array, mix: np.uint64) -> Array:
     larger = np.zeros((4 * len(table), 2), np.uint64)
     mask = np.uint64(len(larger) - 1)
     for row in range(len(table)):
         if table[row, 0] != 0:
-            slot = _slot(table[row, 0], mask)
+            slot = _slot(table[row, 0], mask, mix)
             while larger[slot, 0] != 0:
                 slot = (slot + np.uint64(1)) & mask
             larger[slot, 0], larger[slot, 1] = table[row, 0], table[row, 1]

@@ -3,7 +3,6 @@
 import sys
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from itertools import repeat
 
 import numpy as np
 
@@ -33,7 +32,7 @@ class Vocabulary:
         return self.tokens[token_id]
 
     def __contains__(self, token: str) -> bool:
-        return token in self._ids
+        return self.id(token) != UNKNOWN
 
     @property
     def words(self) -> list[str]:
@@ -42,10 +41,16 @@ class Vocabulary:
 
     def id(self, token: str) -> int:
         """The token's id, or UNKNOWN."""
-        return self._ids.get(token, UNKNOWN)
+        hashes, ids = self._index
+        at = hashes.searchsorted(hash(token))
+        return int(ids[at]) if hashes[at] == hash(token) else UNKNOWN
 
     def encode(self, tokens: Sequence[str]) -> Ids:
-        return np.fromiter(map(self._ids.get, tokens, repeat(UNKNOWN)), np.int32, len(tokens))
+        hashes, ids = self._index
+        wanted = np.fromiter(map(hash, tokens), np.int64, len(tokens))
+        order, at = wanted.argsort(), np.empty(len(tokens), np.int64)
+        at[order] = hashes.searchsorted(wanted[order])
+        return np.where(hashes[at] == wanted, ids[at], np.int32(UNKNOWN))
 
     def decode(self, ids: Iterable[int] | Ids) -> list[str]:
         return [self.tokens[token_id] for token_id in ids]
@@ -59,9 +64,9 @@ class Vocabulary:
     def other_cases(self, token: str) -> list[int]:
         """The ids of the tokens that differ from this one in letter case at most."""
         hashes, ids = self._caseless
-        folded = _fold(token)
-        first, last = hashes.searchsorted(hash(folded)), hashes.searchsorted(hash(folded), "right")
-        return [found for found in ids[first:last].tolist() if _fold(self.tokens[found]) == folded]
+        wanted = hash(_fold(token))
+        first, last = hashes.searchsorted(wanted), hashes.searchsorted(wanted, "right")
+        return sorted(ids[first:last].tolist())
 
     def subset(self, ids: Array) -> "Vocabulary":
         """A vocabulary of these ids, which are ascending and begin with the markers'."""
@@ -71,17 +76,15 @@ class Vocabulary:
     @cached_property
     def nbytes(self) -> int:
         """The strings, and the indexes over them once those are built."""
-        return sum(map(sys.getsizeof, self.tokens)) + 90 * len(self)
+        return sum(map(sys.getsizeof, self.tokens)) + 40 * len(self)
 
     @cached_property
-    def _ids(self) -> dict[str, int]:
-        return dict(zip(self.words, range(RESERVED, len(self)), strict=True))
+    def _index(self) -> tuple[Array, Ids]:
+        return _by_hash(self.words)
 
     @cached_property
-    def _caseless(self) -> tuple[Array, Array]:
-        hashes = np.fromiter(map(hash, map(_fold, self.words)), np.int64)
-        order = np.argsort(hashes, kind="stable")
-        return hashes[order], (order + RESERVED).astype(np.int32)
+    def _caseless(self) -> tuple[Array, Ids]:
+        return _by_hash(map(_fold, self.words))
 
     def __reduce__(self) -> tuple[type, tuple[list[str], Array | None]]:
         # String hashes differ between processes, so the indexes stay behind.
@@ -90,3 +93,15 @@ class Vocabulary:
 
 def _fold(token: str) -> str:
     return token.casefold().replace("’", "'")
+
+
+def _by_hash(words: Iterable[str]) -> tuple[Array, Ids]:
+    """The words' 64-bit hashes in order, with their ids: a fifth of a dict's memory, and faster in bulk.
+
+    A last entry, for UNKNOWN, stops every search.
+    """
+    hashes = np.fromiter(map(hash, words), np.int64)
+    order = hashes.argsort()
+    return np.append(hashes[order], np.iinfo(np.int64).max), np.append(order + RESERVED, UNKNOWN).astype(
+        np.int32
+    )

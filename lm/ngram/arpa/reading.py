@@ -166,9 +166,9 @@ def _vocabulary(section: _Section, unigrams: _Entries) -> tuple[Vocabulary, Ids]
         raise Refusal("The ARPA file has no </s> among its 1-grams. Train the model with sentence ends.")
     markers = {"<s>": START, "</s>": END, "<unk>" if "<unk>" in spellings else "<UNK>": UNKNOWN}
     vocabulary = Vocabulary(unescape(word) for word in spellings if word not in markers)
-    ids = np.array(
-        [markers[word] if word in markers else vocabulary.id(unescape(word)) for word in spellings], np.int32
-    )
+    ids = vocabulary.encode(list(map(unescape, spellings)))
+    for name in markers.keys() & spellings:
+        ids[spellings.index(name)] = markers[name]
     section.refuse_any(unigrams, np.bincount(ids)[ids] > 1, "is another spelling of a later 1-gram")
     return vocabulary, ids
 
