@@ -1,0 +1,33 @@
+"""What training tells while it runs, and afterwards."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+Ending = Literal["time", "passes", "overfitting", "divergence"]
+
+
+class Check(NamedTuple):
+    """A point of the learning curve. Losses are in bits per character."""
+
+    seconds: float
+    passes: float  # Over the training text.
+    train_bits: float  # Since the last check, with dropout on.
+    held_out_bits: float
+
+
+@dataclass(frozen=True)
+class Status:
+    fraction: float
+    seconds_left: float
+    passes: float
+    check: Check | None  # The latest.
+    sample: str  # What the network wrote at that check.
+
+
+@dataclass(frozen=True)
+class Report:
+    curve: tuple[Check, ...]
+    kept: Check | None  # Whose weights were kept. None if no check beat the model that was trained further.
+    ending: Ending
+    characters: int  # In the training text.
+    notes: tuple[str, ...] = ()

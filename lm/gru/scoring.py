@@ -1,0 +1,51 @@
+"""Reading a long text in several lanes at once."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from lm.arrays import Floats, Ids, Offsets
+from lm.gru.matrix import ROW_MULTIPLE, Singles
+from lm.gru.network import Network, Window
+from lm.text.vocabulary import END, START
+
+# A lane that starts within a document first reads this much of what came before, or all of it.
+LEAD_IN = 2048
+_STEPS = 32
+_MANY = 200_000  # Characters from which more lanes repay their lead-ins.
+
+
+def inputs_for(targets: Ids) -> Ids:
+    """What the network has just read when it predicts each symbol of a stream of ended documents."""
+    inputs = np.roll(targets, 1)
+    inputs[inputs == END] = START
+    inputs[:1] = START
+    return inputs
+
+
+def distributions(
+    network: Network, targets: Ids, lead_in: int = LEAD_IN
+) -> Iterator[tuple[Offsets, Singles]]:
+    """Blocks of places in the stream, each place once, with the distribution that was predicted for it."""
+    if not len(targets):
+        return
+    inputs = inputs_for(targets)
+    lanes = ROW_MULTIPLE * (4 if len(targets) > _MANY else 1)
+    cuts = np.arange(lanes + 1) * len(targets) // lanes
+    first, last = cuts[:-1], cuts[1:]
+    starts = np.flatnonzero(inputs == START)
+    begin = np.maximum(starts[starts.searchsorted(first, "right") - 1], first - lead_in)
+    window = Window(network.shape, _STEPS, lanes)
+    for step in range(0, (last - begin).max(), _STEPS):
+        places = begin + np.arange(step, step + _STEPS)[:, None]
+        rows = window.forward(network, inputs.take(places, mode="clip"))
+        wanted = ((first <= places) & (places < last)).ravel()
+        yield places.ravel()[wanted], rows[wanted, : network.shape.symbols]
+
+
+def probabilities(network: Network, targets: Ids, lead_in: int = LEAD_IN) -> Floats:
+    """The probability of each symbol, given those before it in its document."""
+    found = np.empty(len(targets))
+    for places, rows in distributions(network, targets, lead_in):
+        found[places] = rows[np.arange(len(places)), targets[places]]
+    return found
