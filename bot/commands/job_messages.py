@@ -9,8 +9,7 @@ import time
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from bot.commands.reply import Button, Reply, Status
-from bot.commands.text import code, joined, literal
+from bot.commands.reply import Button, Reply, Status, progress_text
 from bot.store import jobs
 
 if TYPE_CHECKING:
@@ -19,8 +18,9 @@ if TYPE_CHECKING:
 
 LOOK_SECONDS = 0.25
 EDIT_SECONDS = 3.0
+RETRY_SECONDS = 15.0
+ENDING_TRIES = 8
 OPENING_SECONDS = 20.0  # How long the command's own reply is awaited before a message is posted instead.
-BAR_CELLS = 16
 
 log = logging.getLogger(__name__)
 
@@ -32,6 +32,19 @@ class _Message:
     edit_at: float = 0.0
     report: tuple[str, float | None] | None = None
     outcome: Reply | None = None
+    tries: int = 0
+    retry_at: float = 0.0
+
+    def remember(self, message_id: int) -> None:
+        self.id = message_id
+
+    def show(self, outbox: Outbox, job: jobs.Job, reply: Reply) -> bool:
+        """Edit the message, or post it if there is none or it was deleted."""
+        assert job.place_id
+        reply = dataclasses.replace(reply, on_sent=self.remember)
+        return (
+            outbox.edit(job.place_id, self.id, reply) if self.id else bool(outbox.post(job.place_id, reply))
+        )
 
 
 class JobMessages:
@@ -55,11 +68,7 @@ class JobMessages:
         """The command's reply, which becomes the job's message."""
         message = self._message(ticket.job)
         message.report = ticket.report
-
-        def remember(message_id: int) -> None:
-            message.id = message_id
-
-        return dataclasses.replace(self._progress(ticket.job, *message.report), on_sent=remember)
+        return dataclasses.replace(self._progress(ticket.job, *message.report), on_sent=message.remember)
 
     def ended(self, ticket: Ticket[Reply]) -> None:
         if ticket.job.place_id:
@@ -85,7 +94,7 @@ class JobMessages:
                         self._update(outbox, job)
             except Exception:
                 log.exception("A job's message was not updated")
-                self._closing.wait(OPENING_SECONDS)
+                self._closing.wait(RETRY_SECONDS)
 
     def _record_ids(self) -> None:
         for job_id, message in self._messages.copy().items():
@@ -99,31 +108,27 @@ class JobMessages:
 
     def _update(self, outbox: Outbox, job: jobs.Job) -> None:
         ticket, message = self._tickets.get(job.id), self._message(job)
-        assert job.place_id
         if not message.id and time.time() < message.awaited_until:
             return
         if job.state != "running" and not ticket:
-            reply = message.outcome or self._ending(job)
-            if not (message.id and outbox.edit(job.place_id, message.id, reply)):
-                outbox.post(job.place_id, reply)
+            if time.monotonic() < message.retry_at:
+                return
+            if message.tries < ENDING_TRIES and not message.show(
+                outbox, job, message.outcome or self._ending(job)
+            ):
+                message.tries, message.retry_at = message.tries + 1, time.monotonic() + RETRY_SECONDS
+                return
             with self._app.store.write() as db:
                 jobs.set_message(db, job.id, None, None)
         elif ticket and ticket.report != message.report and time.monotonic() >= message.edit_at:
             message.report, message.edit_at = ticket.report, time.monotonic() + EDIT_SECONDS
-            reply = self._progress(job, *message.report)
-            if not message.id:
-                message.id = outbox.post(job.place_id, reply)
-            else:
-                outbox.edit(job.place_id, message.id, reply)
+            if not message.show(outbox, job, self._progress(job, *message.report)):
+                message.edit_at += RETRY_SECONDS
 
     def _progress(self, job: jobs.Job, text: str, fraction: float | None) -> Reply:
-        lines = [literal(text)]
-        if fraction is not None:
-            filled = round(BAR_CELLS * min(max(fraction, 0), 1))
-            lines.insert(0, code(f"{'█' * filled}{'░' * (BAR_CELLS - filled)} {fraction:.0%}"))
         cancel = Button("Cancel", "jobs cancel", {"job": job.id})
         return Reply(
-            joined(lines),
+            progress_text(text, fraction),
             self._titles[job.kind],
             footer=f"Job {job.id}",
             buttons=[cancel],

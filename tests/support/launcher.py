@@ -1,7 +1,7 @@
 """`python -m tests.support.launcher URL ...` is `chattergram ...` with Discord at that URL."""
 
+import importlib
 import os
-import runpy
 import sys
 
 import yarl
@@ -18,7 +18,7 @@ if __name__ == "__main__":
     Asset.BASE = f"{url}/assets"
     DiscordWebSocket.DEFAULT_GATEWAY = yarl.URL(url).with_scheme("ws") / "gateway"
     if probe := os.environ.get("LAUNCHER_PROBE"):  # A module that measures or disturbs from inside.
-        runpy.run_module(probe)
+        importlib.import_module(probe)
 
     from bot.terminal.cli import main
 

@@ -9,7 +9,8 @@ from discord import Permissions
 TOKEN = "stand-in.token.of-no-value"
 BOT = 900_000_000_000_000_001  # The bot's user id and its application's.
 MODERATOR = 900_000_000_000_000_002  # Owns every server.
-MEMBER = 900_000_000_000_000_003  # Any other id is a plain member too.
+MEMBER = 900_000_000_000_000_003  # So is any other id below MODERATORS.
+MODERATORS = 910_000_000_000_000_000  # Ids from here up have a role with every permission.
 EPOCH_MILLISECONDS = 1_420_070_400_000
 CONTENT_INTENT_FLAG = 1 << 19
 EVERYONE = Permissions(
@@ -47,7 +48,8 @@ def user(identifier):
 
 
 def member(identifier):
-    return {"user": user(identifier), "roles": [], "flags": 0, "joined_at": timestamp(0)}
+    roles = [str(MODERATORS)] if identifier >= MODERATORS else []
+    return {"user": user(identifier), "roles": roles, "flags": 0, "joined_at": timestamp(0)}
 
 
 def application(content_intent):
@@ -82,7 +84,10 @@ def guild(identifier, channels, permissions):
         "unavailable": False,
         "owner_id": str(MODERATOR),
         "member_count": 2,
-        "roles": [{"id": str(identifier), "name": "@everyone", "permissions": str(permissions.value)}],
+        "roles": [
+            {"id": str(identifier), "name": "@everyone", "permissions": str(permissions.value)},
+            {"id": str(MODERATORS), "name": "staff", "permissions": str(Permissions.all().value)},
+        ],
         "members": [member(BOT)],
         "channels": [channel(each, identifier) for each in channels],
     }
@@ -108,7 +113,7 @@ def message(identifier, channel_id, server, author, content="", **more):
 
 
 def interaction(identifier, kind, data, channel_id, server, author, permissions):
-    rights = Permissions.all() if author == MODERATOR else permissions
+    rights = Permissions.all() if author == MODERATOR or author >= MODERATORS else permissions
     return {
         "id": str(identifier),
         "application_id": str(BOT),

@@ -6,6 +6,8 @@ import re
 import sys
 from pathlib import Path
 
+import psutil
+
 from tests.support.standin.payloads import TOKEN
 from tests.support.waiting import eventually
 
@@ -61,6 +63,10 @@ class BotProcess:
         await self.kill()
         if error:
             error.add_note(f"The bot's log:\n{self.log}")
+
+    def helpers(self):
+        """The processes that it has started."""
+        return psutil.Process(self.process.pid).children(recursive=True)
 
     async def logged(self, pattern):
         """Wait until the log has the regular expression."""

@@ -63,13 +63,15 @@ class Rest:
 
     @web.middleware
     async def _guard(self, request, handler):
+        authorised = (
+            "token" in request.match_info or request.headers.get("Authorization") == f"Bot {payloads.TOKEN}"
+        )
         try:
-            if (
-                "token" not in request.match_info
-                and request.headers.get("Authorization") != f"Bot {payloads.TOKEN}"
-            ):
+            response = await self._planned_failure(request)
+            if response is None and not authorised:
                 raise Rejection(401, 0, "401: Unauthorized")
-            response = await self._planned_failure(request) or await handler(request)
+            if response is None:
+                response = await handler(request)
         except Rejection as rejection:
             response = rejection.response
         except web.HTTPNotFound:
