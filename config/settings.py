@@ -35,6 +35,7 @@ class Settings(BaseSettings):
     )
     slash_only: bool = Field(False, description="Run without the Message Content intent and `!` commands.")
     contact: str = Field("", description="How members reach the operator about their data.")
+    privacy_url: str = Field("", description="Where the operator's full privacy policy is published.")
     model_cache_mb: int = Field(2048, ge=16, description="The bound on fitted models kept in memory.")
     max_upload_mb: int = Field(100, ge=1, description="The largest attachment that is downloaded.")
     max_train_minutes: float = Field(

@@ -49,6 +49,7 @@ class Rest:
                 web.put("/applications/{application}/commands", self._sync),
                 web.get("/applications/{application}/commands", self._commands),
                 web.get("/channels/{channel}", self._channel),
+                web.get("/guilds/{server}", self._server),
                 web.get("/guilds/{server}/members/{member}", self._member),
                 web.post("/channels/{channel}/typing", self._nothing),
                 web.get("/channels/{channel}/messages", self._history),
@@ -120,6 +121,11 @@ class Rest:
     async def _channel(self, request):
         channel = self._channel_of(request)
         return answer(payloads.channel(channel, self._discord.server_of[channel]))
+
+    async def _server(self, request):
+        if (server := int(request.match_info["server"])) not in self._discord.servers:
+            raise Rejection(404, 10004, "Unknown Guild")
+        return answer(payloads.guild(server, [], self._discord.permissions))
 
     async def _member(self, request):
         return answer(payloads.member(int(request.match_info["member"])))
