@@ -54,7 +54,7 @@ def resolve(name: str) -> str:
     close = [spellings[key] for key in get_close_matches(_key(name), spellings, n=1, cutoff=0.75)]
     close = close or (complete(name, limit=1) if name.strip() else [])
     hint = f"Did you mean `{close[0]}`? " if close else ""
-    raise Refusal(f"The library has no corpus called “{name[:60]}”. {hint}`corpus library` lists them all.")
+    raise Refusal(f"The library has no corpus called “{name[:60]}”. {hint}`!corpus library` lists them all.")
 
 
 def is_name(name: str) -> bool:

@@ -80,7 +80,9 @@ def export_documents(
     if kind == "Discord data package":
         fields.message_id = fields.by_plain_name["id"]
     if fields.author_id is None:
-        findings.note("This file names no authors, so `privacy erase` cannot reach it; `corpus remove` can.")
+        findings.note(
+            "This file names no authors, so `!privacy erase` cannot reach it; `!corpus remove` can."
+        )
     return fields.documents(records)
 
 

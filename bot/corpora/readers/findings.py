@@ -34,6 +34,6 @@ class Findings:
             raise Refusal(
                 "It is an export of Discord messages, and this bot does not learn from those: Discord's "
                 "policy needs its permission, and the operator has not set CHATTERGRAM_LEARN_FROM_MESSAGES. "
-                "Other files and the corpora in `corpus library` work."
+                "Other files and the corpora in `!corpus library` work."
             )
         self.is_discord_export = True

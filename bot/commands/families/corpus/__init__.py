@@ -1,0 +1,1 @@
+"""`corpus`: what a channel's models learn from."""

@@ -1,0 +1,66 @@
+"""Rewrites the store so that no byte of deleted text is left in it.
+
+`secure_delete` zeroes a deleted row, but not the stale copies that SQLite leaves when it moves rows between
+pages. A plain VACUUM would hold the whole store in memory or unencrypted on disk, so this vacuums into a
+second file under the same key and copies that back in one transaction.
+"""
+
+import shutil
+import tempfile
+from contextlib import closing
+from pathlib import Path
+
+from bot.store import facts
+from bot.store.database import Db, Store, connect, explained
+
+QUICK_BYTES = 100 << 20  # A store up to this size is rewritten in a second or two.
+
+_DUE = "compaction due"
+_SCRATCH = "compacting-"
+
+
+def request(db: Db) -> None:
+    facts.remember(db, _DUE, "yes")
+
+
+def is_due(db: Db) -> bool:
+    return facts.recall(db, _DUE) == "yes"
+
+
+def is_quick(db: Db) -> bool:
+    return db.pragma("page_count") * db.pragma("page_size") <= QUICK_BYTES
+
+
+def compact(store: Store) -> bool:
+    """Writers wait meanwhile; readers go on. False if another process wrote, or the disk lacks the room."""
+    with store.writing, explained(), closing(_open(store, store.path)) as db:
+        for left_by_a_crash in store.path.parent.glob(f"{_SCRATCH}*"):
+            shutil.rmtree(left_by_a_crash, ignore_errors=True)
+        used_bytes = (db.pragma("page_count") - db.pragma("freelist_count")) * db.pragma("page_size")
+        if shutil.disk_usage(store.path.parent).free < 3 * used_bytes:
+            return False
+        with (
+            tempfile.TemporaryDirectory(
+                prefix=_SCRATCH, dir=store.path.parent, ignore_cleanup_errors=True
+            ) as folder,
+            closing(_open(store, store.path)) as watcher,
+        ):
+            version = watcher.pragma("data_version")
+            db.execute("VACUUM INTO ?", (str(Path(folder) / "copy"),))
+            with closing(_open(store, Path(folder) / "copy")) as copy:
+                if not is_due(copy):  # An empty file, if another process has just cleared the folder.
+                    return False
+                facts.remember(copy, _DUE, "no")
+                with db.backup("main", copy, "main") as backup:
+                    backup.step(0)  # Takes the write lock.
+                    if watcher.pragma("data_version") != version:
+                        return False
+                    backup.step()
+    store.flush()
+    return True
+
+
+def _open(store: Store, path: Path) -> Db:
+    db = connect(path, store.key)
+    assert db
+    return db
