@@ -25,6 +25,7 @@ _STRETCHES = 200
 @dataclass(frozen=True)
 class Result:
     perplexity: float | None  # Per word or per character. None if the model gives no probabilities.
+    perplexity_known: float | None
     bits_per_character: float | None  # Unknown words pay for their spelling, so any two models compare.
     accuracy: float
     keystrokes_saved: float
@@ -75,6 +76,7 @@ class Trial:
         seconds = time.perf_counter() - started
         return Result(
             score.perplexity if model.normalized else None,
+            score.perplexity_known if model.normalized else None,
             score.bits_per_character if model.normalized else None,
             use.accuracy,
             use.keystrokes_saved,

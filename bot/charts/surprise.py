@@ -7,6 +7,7 @@ from typing import NamedTuple
 from bot.charts import style
 
 MOST_ROWS = 14
+MOST_TOKENS = 400  # Each is drawn by itself, which takes time.
 _ROW = 46
 _LEGEND = 76
 _SCALE = ((0x23, 0x4E, 0x8C), (0x6A, 0x4A, 0xA0), (0xB8, 0x3C, 0x68), (0xF0, 0x84, 0x3C), (0xFF, 0xE0, 0x66))
@@ -56,8 +57,8 @@ def surprise_chart(
         places.append((style.MARGIN + length + 30, top, 44, 16))
         colours.append(_ALARM)
         note(style.MARGIN + length + 30, top + 38, "impossible" if impossible else "unknown")
-    if len(placed) < len(tokens):
-        note(style.WIDTH - style.MARGIN, top + 38, f"first {len(placed)} tokens", "right")
+    if len(placed) < len(tokens) or len(placed) == MOST_TOKENS:
+        note(style.WIDTH - style.MARGIN, top + 38, "the text goes on", "right")
     style.boxes(figure, places, colours)
     return style.png(figure)
 
@@ -66,7 +67,7 @@ def _flow(tokens: Sequence[Token], padding: int, gap: int) -> list[tuple[str, fl
     """The label, left edge, row and width of each token that fits."""
     placed = []
     left, row = float(style.MARGIN), 0
-    for token in tokens:
+    for token in tokens[:MOST_TOKENS]:
         label = style.legible(token.text, width=style.WIDTH / 2)
         width = style.text_width(label or " ") + 2 * padding
         if left + width > style.WIDTH - style.MARGIN:

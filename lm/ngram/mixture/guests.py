@@ -26,7 +26,7 @@ class Guest:
 
     @property
     def name(self) -> str:
-        return type(self.model).__name__
+        return type(self.model).__name__.removesuffix("Model").upper()
 
     def score(self, corpus: Corpus) -> Floats:
         """Two rows: each event's probability, and its distribution's entropy in bits, if the model tells."""

@@ -146,6 +146,15 @@ class MixtureModel(LanguageModel):
         weights = self._weights(self.panel.reader()(history))[0]
         return dict(zip(self.components, weights.tolist(), strict=True))
 
+    def leading_components(self, corpus: Corpus) -> list[str]:
+        """For each event of a text, the component that gave it the most probability."""
+        names, readings = self.components, self._read(corpus.under(self.vocabulary))
+        return [
+            names[i]
+            for reading, weights in readings
+            for i in (weights * reading.probabilities).argmax(axis=1)
+        ]
+
     def _weights(self, reading: Reading) -> Floats:
         return self.gate.weights(reading.clues, reading.priors)
 

@@ -1,0 +1,1 @@
+"""The commands of an n-gram course: `perplexity`, `next`, `compare` and `arpa`."""
