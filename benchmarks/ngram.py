@@ -175,7 +175,7 @@ def growth() -> None:
     words = sorted({word for line in lines for word in line})
     large, random = list(train), np.random.default_rng(0)
     for _ in range(9):
-        by_length = np.lexsort((random.random(len(words)), [len(word) for word in words]))
+        by_length = np.lexsort((random.random(len(words)), np.array([len(word) for word in words])))
         spelling = dict(zip(sorted(words, key=len), (words[index] for index in by_length), strict=True))
         large += [" ".join(map(spelling.__getitem__, line)) for line in lines]
     del lines

@@ -4,6 +4,7 @@ Generated text may hold no run of `window` tokens from the corpus, and no senten
 both are kept in a Bloom filter, which never misses a copy and wrongly refuses about one token in 200.
 """
 
+from functools import cached_property
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -49,8 +50,14 @@ class CopyGuard:
             raise Refusal("The copy guard's window must be at least 2 tokens.")
         self.vocabulary, self.tokenizer, self._stream = vocabulary, tokenizer, stream
         self._bits = np.zeros(self.filter_bytes(len(stream)) // 8, np.uint64)
-        self._filters: WeakKeyDictionary[Vocabulary, Filter] = WeakKeyDictionary()
         _add_all(self._bits, stream, self.window)
+
+    def __getstate__(self) -> dict[str, object]:
+        return {name: value for name, value in vars(self).items() if name != "_filters"}
+
+    @cached_property
+    def _filters(self) -> WeakKeyDictionary[Vocabulary, Filter]:
+        return WeakKeyDictionary()
 
     @staticmethod
     def filter_bytes(tokens: int) -> int:
@@ -74,7 +81,9 @@ class CopyGuard:
     def longest_run(self, text: str) -> int:
         """The most tokens in a row that the text shares with a sentence of the corpus. Exact."""
         corpus = Corpus.from_documents([text], self.tokenizer).under(self.vocabulary)
-        return _longest_run(self._stream, corpus.spread(corpus.ids, -1))
+        ids = corpus.with_markers(start=False)
+        ids[ids == END] = -1  # It matches nothing, so a run ends with its sentence.
+        return _longest_run(self._stream, ids)
 
     def __contains__(self, text: str) -> bool:
         """Whether each of the text's sentences is in the corpus, whole or as a part of one. Exact."""

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from lm.model import LanguageModel
 
 ATTEMPTS = 12  # At a sentence that is new, long enough and finished.
+MOST_ATTEMPTS = 100  # At one that is merely new.
 DETOURS = 24  # From an attempt that the guard refused.
 SHORTEST_SENTENCE = 5  # Words.
 ROOM_TO_FINISH = 12  # With fewer words left than this, a sentence may be cut off.
@@ -87,7 +88,7 @@ def compose(model: "LanguageModel", prompt: Prompt, options: Options, rivals: in
 _NOTHING = "The model knows nothing that can follow this. Try another prompt or another smoothing."
 _NOTHING_NEW = (
     "The copy guard left nothing new to say: every try repeated the corpus. "
-    "Add more text, or set copy_guard=off."
+    "Add more text, lower the order, or set copy_guard=off."
 )
 _ENDED = "The model chose to end the text here. Try another prompt or seed."
 
@@ -105,7 +106,9 @@ class _Composer:
             options.min_length > 0 and self.model.boundaries and (room >= ROOM_TO_FINISH * word or not alone)
         )
         best, best_merit = None, (False, False, 0)
-        for _ in range(ATTEMPTS if options.temperature > 0 else 1):
+        for tried in range(MOST_ATTEMPTS if options.temperature > 0 else 1):
+            if tried >= ATTEMPTS and (best is not None or not alone):
+                break
             attempt = self.source.draw(history, room, self.rules)
             if self._is_allowed(history, attempt, room):
                 finished = _is_finished(attempt)

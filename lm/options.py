@@ -18,7 +18,7 @@ TEMPERATURE = 0.9
 WORDS = 60  # The default `length`.
 MIN_WORDS = 10
 CHARACTERS_PER_WORD = 5  # Scales the lengths for character models.
-MAX_LENGTH = 1_000_000
+MAX_LENGTH = 200_000
 
 
 @dataclass(frozen=True)

@@ -10,10 +10,7 @@ from numba.extending import intrinsic
 AHEAD = 24  # How many turns of a short loop a trip to memory takes.
 
 
-@intrinsic
-def prefetch(_: Any, array: Any, index: Any) -> Any:
-    """`prefetch(array, index)` starts the item on its way to the cache. Any index is harmless."""
-
+def _prefetch(_: Any, array: Any, index: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
         offset = context.cast(builder, arguments[1], signature.args[1], types.intp)
@@ -23,3 +20,7 @@ def prefetch(_: Any, array: Any, index: Any) -> Any:
         builder.call(function, [address, number(0), number(3), number(1)])  # To read, to keep, data.
 
     return types.void(array, index), generate
+
+
+# `prefetch(array, index)` starts the item on its way to the cache. Any index is harmless.
+prefetch: Any = intrinsic(_prefetch)

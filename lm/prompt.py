@@ -26,11 +26,12 @@ class Prompt:
         """A token that the model knows only in another letter case is read in that case."""
         if not text or (text.isspace() and model.tokenizer != "character"):
             return cls("", [], np.array([START] if model.boundaries else [], np.int32), [])
-        corpus = Corpus.from_documents([text], model.tokenizer)
+        opens_quotation = model.tokenizer == "word" and text.split()[-1] == '"' == text[-1]
+        corpus = Corpus.from_documents([text[:-1] + "``" if opens_quotation else text], model.tokenizer)
         tokens = corpus.vocabulary.decode(corpus.ids.tolist())
         own_ids = model.stream_of(corpus)[: -1 if model.boundaries else None]
         history = model.vocabulary.translate(corpus.vocabulary)[own_ids]
-        unknown = {}
+        unknown: dict[str, None] = {}
         for position in np.flatnonzero(history == UNKNOWN).tolist():
             token = corpus.vocabulary[own_ids[position]]
             cases = model.vocabulary.other_cases(token)

@@ -10,6 +10,8 @@ from lm.copy_guard import Filter, would_copy
 from lm.text import START, UNKNOWN
 
 NOTHING = -1  # No token may follow.
+_BLOCK = 256
+_TRIES = 20
 
 
 class Rules(NamedTuple):
@@ -35,6 +37,14 @@ def uniform(state: Array) -> float:
 def choose(weights: Floats, rules: Rules, history: Ids, length: int) -> int:
     """The token to follow `history[:length]`, or NOTHING. Refused tokens get zero in `weights`."""
     weights[START] = weights[UNKNOWN] = 0.0
+    if len(weights) > _BLOCK and 0 < rules.temperature <= 1 and rules.top_k == 0 and rules.top_p == 1:
+        # Powers are slow. Drawing from p and keeping with this chance also gives p ** (1 / temperature).
+        heaviest = largest_of(weights)
+        for _ in range(_TRIES):
+            token = draw(weights, rules.random)
+            kept = uniform(rules.random) < (weights[token] / heaviest) ** (1 / rules.temperature - 1)
+            if token == NOTHING or (kept and not would_copy(rules.guard, history, length, token)):
+                return token
     shaped = np.empty(len(weights))
     while True:
         for token in range(len(weights)):
@@ -50,8 +60,13 @@ def choose(weights: Floats, rules: Rules, history: Ids, length: int) -> int:
 def draw(weights: Floats, random: Array) -> int:
     """Roulette-wheel selection: each token in proportion to its weight."""
     remaining = _total(weights) * uniform(random)
-    chosen = NOTHING
-    for token in range(len(weights)):
+    first, chosen = 0, NOTHING
+    while first + _BLOCK < len(weights):  # Whole blocks are summed much faster.
+        after = remaining - _total(weights[first : first + _BLOCK])
+        if after <= 0:
+            break
+        first, remaining = first + _BLOCK, after
+    for token in range(first, len(weights)):
         if weights[token] > 0:
             chosen = token
             remaining -= weights[token]
@@ -68,10 +83,10 @@ def shape(weights: Floats, temperature: float, top_k: int, top_p: float) -> None
     if 0 < top_k < len(weights):
         _keep_heaviest(weights, float(top_k), False)
     if temperature != 0 and temperature != 1:
-        largest = _largest(weights)
+        heaviest = largest_of(weights)
         for token in range(len(weights)):
             if weights[token] > 0:
-                weights[token] = np.exp(np.log(weights[token] / largest) / temperature)
+                weights[token] = np.exp(np.log(weights[token] / heaviest) / temperature)
     if top_p < 1:
         _keep_heaviest(weights, top_p * _total(weights), True)
 
@@ -114,9 +129,9 @@ def _total(weights: Floats) -> float:
     return total
 
 
-@kernel
-def _largest(weights: Floats) -> float:
+@kernel(fastmath=True)
+def largest_of(weights: Array) -> float:
     largest = 0.0
     for token in range(len(weights)):
-        largest = max(largest, weights[token])
+        largest = weights[token] if weights[token] > largest else largest
     return largest

@@ -10,6 +10,7 @@ from lm.arrays import Array, Ids, offsets_of
 from lm.compiled import kernel
 from lm.errors import Refusal
 from lm.ngram.trie import Trie
+from lm.prefetch import AHEAD, prefetch
 from lm.text import START, Corpus, Documents, Vocabulary
 
 MAX_ORDER = 8
@@ -17,9 +18,9 @@ MAX_TOKENS = 250_000_000  # Nodes are numbered in 31 bits, even at the highest o
 MAX_VOCABULARY = 1 << 28
 
 # Positions are sorted in batches that fit the processor's cache. A sort key packs a context's rank
-# in the batch, the next token and the position's index in the batch: 15 + 28 + 16 bits at most, or
+# in the batch, the next token and the position's index in the batch: 14 + 28 + 15 bits at most, or
 # 28 + 28 for a batch of one context.
-_BATCH = 1 << 15
+_BATCH = 1 << 14
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -57,7 +58,7 @@ class NgramCounts:
         if len(corpus.ids) + 2 * corpus.sentence_count > MAX_TOKENS:
             raise Refusal(f"An n-gram model takes at most {MAX_TOKENS:,} tokens. Use a part of the text.")
         corpus = corpus.compact() if vocabulary is None else corpus.under(vocabulary)
-        stream = np.append(corpus.with_markers() if boundaries else corpus.ids, np.int32(START))
+        stream = corpus.with_markers(closed=True) if boundaries else np.append(corpus.ids, np.int32(START))
         return cls.of_stream(stream, corpus.vocabulary, corpus.tokenizer, order, boundaries)
 
     @classmethod
@@ -75,18 +76,23 @@ class NgramCounts:
         lengths = np.diff(np.flatnonzero(stream == START)) if boundaries else np.array([len(stream) - 1])
         in_tails = [0, 0]
         for size in range(2, order + 1):
-            counts = trie.counts[trie.levels[size] : trie.levels[size + 1]]
-            in_tails.append(int(np.maximum(lengths - size + 1, 0).sum() - np.maximum(counts, 1).sum()))
+            in_nodes = _occurrences(trie.counts[trie.levels[size] : trie.levels[size + 1]])
+            in_tails.append(int(np.maximum(lengths - size + 1, 0).sum()) - in_nodes)
         return cls(vocabulary, tokenizer, order, boundaries, trie, continuations, tuple(in_tails))
 
     @staticmethod
-    def estimate_bytes(corpus: Corpus, order: int) -> int:
-        """The memory to allow for fitting a model of this order, beyond the corpus itself."""
-        positions = len(corpus.ids) + 2 * corpus.sentence_count
-        nodes = min(
-            positions * min(0.4 * (order - 1), 1.2 + 0.05 * order), float(len(corpus.vocabulary)) ** order
+    def estimate_bytes(corpus: Corpus, order: int, smoothing: str = "kneser-ney") -> int:
+        """The memory to allow for fitting a model, beyond the corpus itself: about twice the usual peak."""
+        positions, possible = (
+            len(corpus.ids) + 2 * corpus.sentence_count,
+            float(len(corpus.vocabulary)) ** order,
         )
-        return int(14 * positions + 50 * nodes + 100 * len(corpus.vocabulary)) + 2_000_000
+        counting = 16 * positions + 26 * min(positions * min(0.6 * (order - 1), 1 + 0.13 * order), possible)
+        if smoothing == "interpolation":  # It counts a second time.
+            counting *= 2
+        if smoothing == "good-turing":  # It needs a node for every n-gram.
+            counting += 36 * min(positions * (order - 1), possible)
+        return int(counting) + 100 * len(corpus.vocabulary) + 2_000_000
 
     def without_tails(self, order: int) -> "NgramCounts":
         """The same counts with a node for every n-gram, for work that treats each one apart."""
@@ -175,10 +181,19 @@ def _positions_by_token(stream: Ids, types: int) -> tuple[Ids, Ids]:
     for token in range(1, types):
         cursors[token] = cursors[token - 1] + sizes[token - 1]
     for position in range(len(positions)):
+        prefetch(positions, cursors[stream[min(position + AHEAD, len(positions))]])
         token = stream[position]
         positions[cursors[token]] = position
         cursors[token] += 1
     return positions, sizes
+
+
+@kernel
+def _occurrences(counts: Ids) -> int:
+    total = 0
+    for node in range(len(counts)):
+        total += max(counts[node], 1)
+    return total
 
 
 @kernel
@@ -201,6 +216,7 @@ def _continuations(stream: Ids, positions: Ids, sizes: Ids, stamps: Array) -> Id
         if size > 1 and stream[positions[first]] != START:
             stamp += 1
             for index in range(first, first + size):
+                prefetch(stream, positions[min(index + AHEAD, len(positions) - 1)])
                 before = stream[positions[index] - 1]
                 different -= stamps[before] == stamp
                 stamps[before] = stamp
@@ -216,6 +232,7 @@ def _sort_keys(stream: Ids, positions: Ids, sizes: Ids, order: int, tails: bool,
     for node, size in enumerate(sizes):
         if size > 1 or not tails:
             for index in range(first, first + size):
+                prefetch(stream, positions[min(index + AHEAD, len(positions) - 1)] + order)
                 token = stream[positions[index] + order]
                 keys[count] = (node * MAX_VOCABULARY + token) << index_bits | index
                 count += token != START

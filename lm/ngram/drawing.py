@@ -12,7 +12,7 @@ from lm.compiled import kernel
 from lm.copy_guard import would_copy
 from lm.ngram.trie import UNSEEN, Trie, child, contexts_after
 from lm.ngram.weights import Weights
-from lm.sampling import NOTHING, Rules, uniform
+from lm.sampling import NOTHING, Rules, largest_of, uniform
 from lm.text import END, UNKNOWN
 
 PATIENCE = 200  # Rejections. After that the whole distribution is the cheaper way.
@@ -47,7 +47,7 @@ def _draw_token(
             backoff = weights.backoffs[context] if context > 0 else weights.tail_backoffs[size]
             if rules.temperature < 1 and scale > 0:
                 row = masses[children[max(context, 0)] : children[max(context, 0) + 1]]
-                bound += scale * (_largest(row) if context > 0 else weights.tail_masses[size])
+                bound += scale * (largest_of(row) if context > 0 else weights.tail_masses[size])
             scales[size], shares[size] = scale, scale * (1 - backoff)
             scale *= backoff * damping[size]
     scales[0] = shares[0] = scale
@@ -92,15 +92,6 @@ def _spin(masses: Array, first: int, last: int, point: float) -> int:
         if point < 0:
             return node
     return last - 1
-
-
-@kernel
-def _largest(masses: Array) -> float:
-    """Positive floats are ordered as their bits are, and the greatest of integers is found much faster."""
-    bits, largest = masses.view(np.int32), np.int32(0)
-    for index in range(len(bits)):
-        largest = max(largest, bits[index])
-    return np.int32(largest).view(np.float32)  # type: ignore[return-value]
 
 
 @kernel

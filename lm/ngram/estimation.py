@@ -1,13 +1,15 @@
 """From counts and a smoothing to a model's weights."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 
 from lm.arrays import Floats
 from lm.ngram import smoothers
 from lm.ngram.counts import NgramCounts
-from lm.ngram.level import Level
+from lm.ngram.level import Level, Rows
 from lm.ngram.smoothers import FIXED_DISCOUNTS, Shares, Smoothing
 from lm.ngram.trie import suffixes
 from lm.ngram.weights import ADD, BACK_OFF, INTERPOLATE, Weights
@@ -54,53 +56,49 @@ class Estimation:
         tail_masses, tail_backoffs = np.zeros(self.order), np.ones(self.order)
         links = suffixes(self.counts.trie) if name == "good-turing" else None
         for order in range(1, self.order + 1):
-            level = Level.of(self.counts, order, continuations=name == "kneser-ney" and order < self.order)
-            mass, backoff = self._smooth(level)
-            nodes = slice(levels[order], levels[order + 1])
-            if order == 1:
-                mass = self._unigrams(mass, backoff[0])
-            elif links is not None:
-                # Katz's alpha: what is left over, divided among the tokens not seen after h.
-                covered = level.sum_by_context(np.append(masses[links[nodes]], 0.0))
-                backoff = backoff / np.maximum(1 - covered, 1e-12)
-            masses[nodes], backoffs[levels[order - 1] : levels[order]] = mass[:-1], backoff[:-1]
-            tail_masses[order - 1], tail_backoffs[order - 1] = np.float32(mass[-1]), np.float32(backoff[-1])
+            level = Level(self.counts, order, continuations=name == "kneser-ney" and order < self.order)
+            smooth = self._smoother(level)
+            for contexts, nodes, rows in level.blocks():
+                mass, backoff = smooth(rows)
+                if order == 1:
+                    mass = self._unigrams(mass, backoff[0])
+                elif links is not None:
+                    # Katz's alpha: what is left over, divided among the tokens not seen after h.
+                    backoff /= np.maximum(1 - rows.sum_by_context(masses[links[nodes]]), 1e-12)
+                masses[nodes], backoffs[contexts] = mass, backoff
+            tail_masses[order - 1], tail_backoffs[order - 1] = np.concatenate(smooth(Rows.tail(order)))
         masses = masses.astype(np.float32, copy=False)
+        likeliest = float(masses[: levels[2]].max())
+        unseen = float(tail_backoffs[-1]) if name == "backoff" and self.order > 1 else 1.0
         return Weights(
-            rule,
-            masses,
-            backoffs,
-            tail_masses,
-            tail_backoffs,
-            1 / self.outcomes,
-            float(masses[: levels[2]].max()),
+            rule, masses, backoffs, tail_masses, tail_backoffs, 1 / self.outcomes, likeliest, unseen
         )
 
     def _unigrams(self, masses: Floats, left_over: float) -> Floats:
         """The recursion ends in the uniform distribution, which gives unknown words their share."""
         sharers = np.ones(len(masses), np.bool_)
-        sharers[[START, -1] if self.counts.boundaries else [START, END, -1]] = False
+        sharers[[START] if self.counts.boundaries else [START, END]] = False
         if self.smoothing.name == "good-turing" and (masses[sharers] == 0).any():
             sharers &= masses == 0
         return masses + sharers * (left_over / sharers.sum())
 
-    def _smooth(self, level: Level) -> Shares:
+    def _smoother(self, level: Level) -> Callable[[Rows], Shares]:
         smoothing = self.smoothing
         match smoothing.name:
             case "mle":
-                return smoothers.maximum_likelihood(level)
+                return smoothers.maximum_likelihood
             case "laplace":
-                return smoothers.laplace(level, smoothing.k or 1.0, self.outcomes)
+                return partial(smoothers.laplace, k=smoothing.k or 1.0, outcomes=self.outcomes)
             case "backoff":
-                return smoothers.stupid_backoff(level, smoothing.alpha or 0.4)
+                return partial(smoothers.stupid_backoff, alpha=smoothing.alpha or 0.4)
             case "interpolation":
-                return smoothers.interpolation(level, smoothing.lambdas or ())
+                return partial(smoothers.interpolation, lambdas=smoothing.lambdas or ())
             case "witten-bell":
-                return smoothers.witten_bell(level)
+                return smoothers.witten_bell
             case "good-turing":
-                return smoothers.katz(level, self._discounts(level))
+                return partial(smoothers.katz, discounts=self._discounts(level))
             case _:
-                return smoothers.discounted(level, self._discounts(level))
+                return partial(smoothers.discounted, discounts=self._discounts(level))
 
     def _discounts(self, level: Level) -> tuple[float, ...]:
         name, given = self.smoothing.name, self.smoothing.discount

@@ -37,7 +37,7 @@ def default_order(corpus: Corpus) -> int:
     """The order whose text reads best: any higher and a corpus of this size is mostly recited."""
     tokens = len(corpus.ids)
     if corpus.tokenizer == "character":
-        return 4 if tokens < 5_000 else 6 if tokens < 200_000 else 8
+        return 4 if tokens < 3_000 else 6 if tokens < 50_000 else 8
     return 2 if tokens < 1_000 else 3 if tokens < 20_000 else 4
 
 

@@ -23,12 +23,16 @@ def walk(trie: Trie, weights: Weights, order: int, text: Ids) -> Iterator[tuple[
     positions, nodes = np.arange(len(text), dtype=np.int32), text + np.int32(1)
     probabilities = weights.masses.take(nodes).astype(np.float64)
     yield positions, np.zeros(len(text), np.int32), nodes, probabilities
-    reach = _context_lengths(text) if weights.rule == ADD else None
+    reach = _context_lengths(text) if weights.rule == ADD or weights.unseen_backoff != 1 else None
     for size in range(1, order):
         positions, contexts, following = advance(trie, text, positions, nodes)
         nodes = extend(trie, contexts, following)
-        if reach is not None:
+        if reach is not None and weights.rule == ADD:
             probabilities[reach >= size] = weights.uniform
+        elif reach is not None:
+            unseen = reach >= size
+            unseen[positions] = contexts == UNSEEN
+            probabilities[unseen] *= weights.unseen_backoff
         raise_order(weights, size, positions, contexts, nodes, probabilities)
         yield positions, contexts, nodes, probabilities
 
@@ -62,7 +66,7 @@ class Explanation(NamedTuple):
     counts: Array  # c(hw). A model read from a file has no counts: these are then 1 where it has an entry.
     context_counts: Array  # c(h), or 0 if nothing was seen after h.
     followers: Array  # The number of different tokens seen after h.
-    backoffs: Floats  # 1 if nothing was.
+    backoffs: Floats
 
     @property
     def orders(self) -> Array:
@@ -94,6 +98,6 @@ def explain(trie: Trie, weights: Weights, order: int, stream: Ids) -> Explanatio
                 trie.counts[0] - occurrences(trie, np.array([1 + START]))[0] if len(trie.counts) else 1
             )
         else:
-            followers[contexts == UNSEEN], backoffs[contexts == UNSEEN] = 0, 1.0
+            followers[contexts == UNSEEN], backoffs[contexts == UNSEEN] = 0, weights.unseen_backoff
         rows.append((probabilities[events], occurrences(trie, nodes), totals, followers, backoffs))
     return Explanation(*map(np.array, zip(*rows, strict=True)))

@@ -1,4 +1,4 @@
-"""The smoothers. Each turns one order's counts into masses and back-off weights (see `weights`)."""
+"""The smoothers. Each turns counts into masses and back-off weights (see `weights`)."""
 
 import math
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ import numpy as np
 
 from lm.arrays import Floats
 from lm.errors import Refusal
-from lm.ngram.level import Level
+from lm.ngram.level import Level, Rows
 
 Shares = tuple[Floats, Floats]  # Each n-gram's mass and each context's back-off weight.
 
@@ -64,37 +64,37 @@ def _checked_lambdas(given: Sequence[float], order: int) -> tuple[float, ...]:
     return (0.0,) * (order + 1 - len(given)) + tuple(weight / sum(given) for weight in given)
 
 
-def maximum_likelihood(level: Level) -> Shares:
+def maximum_likelihood(rows: Rows) -> Shares:
     """c(hw) / c(h), with nothing left over."""
-    return level.share_out(0.0)
+    return rows.share_out()
 
 
-def laplace(level: Level, k: float, outcomes: int) -> Shares:
+def laplace(rows: Rows, k: float, outcomes: int) -> Shares:
     """(c(hw) + k) / (c(h) + kV)."""
-    return level.share_out(0.0, extra=k * outcomes)
+    return rows.share_out(extra=k * outcomes)
 
 
-def stupid_backoff(level: Level, alpha: float) -> Shares:
+def stupid_backoff(rows: Rows, alpha: float) -> Shares:
     """c(hw) / c(h) if that is not zero, else alpha S(w | h'). (Brants et al. 2007)"""
-    masses, backoffs = level.share_out(0.0)
-    return masses, np.where((backoffs == 0) & (level.order > 1), alpha, backoffs)
+    masses, backoffs = rows.share_out()
+    return masses, np.where((backoffs == 0) & (rows.order > 1), alpha, backoffs)
 
 
-def interpolation(level: Level, lambdas: Sequence[float]) -> Shares:
+def interpolation(rows: Rows, lambdas: Sequence[float]) -> Shares:
     """The sum of lambda_k c(h_k w) / c(h_k) over the orders, as a recursion. (Jelinek and Mercer 1980)"""
-    up_to_here = sum(lambdas[: level.order + 1])
-    own = lambdas[level.order] / up_to_here if up_to_here else 1.0
-    return level.share_out((1 - own) * level.counts)
+    up_to_here = sum(lambdas[: rows.order + 1])
+    own = lambdas[rows.order] / up_to_here if up_to_here else 1.0
+    return rows.share_out(kept=own)
 
 
-def witten_bell(level: Level) -> Shares:
+def witten_bell(rows: Rows) -> Shares:
     """(c(hw) + N1+(h ·) p(w | h')) / (c(h) + N1+(h ·)): each new follower is evidence of more to come."""
-    return level.share_out(0.0, extra=level.followers)
+    return rows.share_out(extra=rows.followers)
 
 
-def discounted(level: Level, discounts: Sequence[float]) -> Shares:
+def discounted(rows: Rows, discounts: Sequence[float]) -> Shares:
     """(c(hw) - D) / c(h), with D by the count. On continuation counts this is Kneser-Ney."""
-    return level.share_out(np.array(discounts).take(level.counts, mode="clip"))
+    return rows.share_out(discounts)
 
 
 def absolute_discount(level: Level) -> tuple[float, ...] | None:
@@ -123,7 +123,7 @@ def good_turing_discounts(level: Level) -> tuple[float, ...] | None:
     return (0.0, *(r - ratios * r), 0.0) if ((ratios > 0) & (ratios <= 1)).all() else None
 
 
-def katz(level: Level, discounts: Sequence[float]) -> Shares:
+def katz(rows: Rows, discounts: Sequence[float]) -> Shares:
     """The discounted masses, and what they leave. A context that would leave nothing gets one more count."""
-    taken = np.array(discounts).take(level.counts, mode="clip")
-    return level.share_out(taken, extra=level.sum_by_context(taken) == 0)
+    taken = np.array(discounts).take(rows.counts, mode="clip")
+    return rows.share_out(discounts, extra=rows.sum_by_context(taken) == 0)

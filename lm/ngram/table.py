@@ -55,10 +55,15 @@ class Table(NamedTuple):
             node = int(self.trie.children.searchsorted(node, "right")) - 1
         return ids
 
-    def worst_sum(self) -> tuple[list[int], float]:
-        """The context whose probabilities sum furthest from 1, and that sum. It takes linear time."""
+    def sums(self) -> Floats:
+        """For each context's node, the sum of the probabilities after it. It takes linear time."""
         sums = _context_sums(self.trie, self.probabilities, self.backoffs, suffixes(self.trie))
         sums[self.trie.tokens[: len(sums)] == END] = 1.0  # Nothing is predicted from an end.
+        return sums
+
+    def worst_sum(self) -> tuple[list[int], float]:
+        """The context whose probabilities sum furthest from 1, and that sum."""
+        sums = self.sums()
         node = int(np.abs(sums - 1).argmax())
         return self.ngram(node), float(sums[node])
 

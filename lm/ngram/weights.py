@@ -31,6 +31,7 @@ class Weights(NamedTuple):
     tail_backoffs: Floats
     uniform: float  # 1 / V
     likeliest: float  # The largest unigram probability.
+    unseen_backoff: float = 1.0  # That of a context never seen. Only stupid back-off charges for one.
 
 
 @kernel
@@ -58,7 +59,7 @@ def distribution_after(trie: Trie, weights: Weights, contexts: Ids, damping: Flo
 
     Item k of `damping` scales that context's back-off weight. It is 1 for the model as it is scored.
     """
-    rule, masses, backoffs, tail_masses, tail_backoffs, uniform, _ = weights
+    rule, masses, backoffs, tail_masses, tail_backoffs, uniform, _, unseen = weights
     longest = len(contexts) - 1
     shortest = longest if rule == ADD and longest > 0 else 1
 
@@ -66,7 +67,7 @@ def distribution_after(trie: Trie, weights: Weights, contexts: Ids, damping: Flo
     scales = np.ones(longest + 1)
     for size in range(longest, shortest - 1, -1):
         context = contexts[size]
-        backoff = 1.0 if context == UNSEEN else backoffs[context] if context > 0 else tail_backoffs[size]
+        backoff = unseen if context == UNSEEN else backoffs[context] if context > 0 else tail_backoffs[size]
         if context < 0 or (context > 0 and trie.children[context] < trie.children[context + 1]):
             backoff *= damping[size]
         scales[size - 1] = scales[size] * backoff

@@ -4,7 +4,7 @@ A Python dict takes ten times as long, mostly to make a string of every piece.
 """
 
 import secrets
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +18,7 @@ SPACE, SHORT_LINE, LONG_LINE, BLANK_LINE = range(4)  # What stands before a chun
 WRAPPED_LINE_BYTES = 50  # A line this long may have been broken only to fit a page.
 
 _MIX = np.uint64(secrets.randbits(63) | 1 << 63 | 1)  # Secret, so that no text can be made to collide.
+_BATCH = 2048
 _HASHED = np.uint64(1 << 63)
 
 
@@ -28,14 +29,17 @@ class Chunks(NamedTuple):
     document_offsets: Offsets
 
 
-def split_documents(documents: Iterable[str]) -> Chunks:
-    encoded = [document.encode("utf-8", "replace") for document in documents]
-    return split_bytes(DOCUMENT_END.join([*encoded, b""]))
+def split_documents(documents: Sequence[str]) -> Chunks:
+    text = bytearray()
+    for first in range(0, len(documents), _BATCH):  # In batches, so that their memory is used again.
+        encoded = [document.encode("utf-8", "replace") for document in documents[first : first + _BATCH]]
+        text += DOCUMENT_END.join([*encoded, b""])
+    return split_bytes(text)
 
 
-def split_bytes(text: bytes) -> Chunks:
+def split_bytes(text: bytes | bytearray) -> Chunks:
     """Split text in which DOCUMENT_END follows every document."""
-    data = np.frombuffer(text, np.uint8)
+    data = np.frombuffer(memoryview(text).toreadonly(), np.uint8)
     chunks, documents = _count(data)
     ids, gaps = np.empty(chunks, np.int32), np.empty(chunks, np.uint8)
     offsets = np.zeros(documents + 1, np.int64)
@@ -49,14 +53,14 @@ def _count(data: Bytes) -> tuple[int, int]:
     for position in range(len(data)):
         documents += data[position] == 0xFF
     for position in range(len(data) - 1):
-        chunks += _is_gap(data[position + 1]) & ~_is_gap(data[position])
+        chunks += _is_gap(data[position + 1]) > _is_gap(data[position])
     return chunks, documents
 
 
 @kernel(inline="always")
-def _is_gap(byte: int) -> np.bool_:
+def _is_gap(byte: int) -> bool:
     """ASCII white space, or DOCUMENT_END."""
-    return np.bool_((byte == 32) | (byte == 0xFF) | ((byte >= 9) & (byte <= 13)))
+    return (byte == 32) | (byte == 0xFF) | ((byte >= 9) & (byte <= 13))
 
 
 @kernel

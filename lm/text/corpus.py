@@ -6,7 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from lm.arrays import Array, Flags, Ids, Offsets, offsets_of
+from lm.arrays import Flags, Ids, Offsets, offsets_of
+from lm.compiled import kernel
 from lm.errors import Refusal
 from lm.text.chunks import split_documents
 from lm.text.sentences import split_sentences
@@ -122,21 +123,13 @@ class Corpus:
             return self
         return replace(self, vocabulary=vocabulary, ids=vocabulary.translate(self.vocabulary).take(self.ids))
 
-    def with_markers(self, start: bool = True) -> Ids:
-        """One stream in which END follows each sentence and, unless `start` is false, START leads it."""
-        return self.spread(self.ids, END, START if start else None)
+    def with_markers(self, start: bool = True, closed: bool = False) -> Ids:
+        """One stream in which END follows each sentence and, unless `start` is false, START leads it.
 
-    def spread(self, values: Array, end: float, start: float | None = None) -> Array:
-        """One value a token, with `end` put after each sentence and `start` before it."""
-        markers = 1 if start is None else 2
-        ends = self.sentence_offsets[1:] + np.arange(1, self.sentence_count + 1) * markers - 1
-        stream = np.empty(len(values) + markers * self.sentence_count, values.dtype)
-        is_token = np.ones(len(stream), np.bool_)
-        stream[ends], is_token[ends] = end, False
-        if start is not None:
-            starts = ends - np.diff(self.sentence_offsets) - 1
-            stream[starts], is_token[starts] = start, False
-        stream[is_token] = values
+        A closed stream has one more START at its end.
+        """
+        stream = np.full(len(self.ids) + (1 + start) * self.sentence_count + closed, START, np.int32)
+        _copy_sentences(self.ids, self.sentence_offsets, start, stream)
         return stream
 
 
@@ -160,3 +153,15 @@ def _split_characters(texts: Sequence[str]) -> tuple[list[str], Ids, Offsets]:
     used[codes] = True
     ids = np.cumsum(used, dtype=np.int32) + (RESERVED - 1)
     return list(map(chr, np.flatnonzero(used).tolist())), ids[codes], offsets_of(map(len, texts))
+
+
+@kernel
+def _copy_sentences(ids: Ids, offsets: Offsets, start: bool, stream: Ids) -> None:
+    at = 0
+    for sentence in range(len(offsets) - 1):
+        at += start
+        for index in range(offsets[sentence], offsets[sentence + 1]):
+            stream[np.uint64(at)] = ids[np.uint64(index)]
+            at += 1
+        stream[at] = END
+        at += 1

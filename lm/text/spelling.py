@@ -19,7 +19,7 @@ def spelling_bits(tokens: Sequence[str], vocabulary: Vocabulary, tokenizer: str)
     """
     lengths = np.array([len(token.encode()) for token in tokens], np.int64)
     if tokenizer == "character" or not tokens:
-        return 8.0 * lengths
+        return 8 * lengths.astype(np.float64)
     if vocabulary not in _tables:
         _tables[vocabulary] = _bigram_bits(vocabulary.words)
     return np.add.reduceat(

@@ -33,7 +33,7 @@ _TOKEN = regex.compile(
             r"(?<!\S):[\w+\-]+:",
             r"(?<!\S)[:;=8xX]['\-^]?[()\[\]DPpOoSs/\\|3]++(?![^\s.,!?])|[:;]-?[()DP](?!\S)",  # Emoticons.
             rf"(?:(?:{_TITLES})\.|(?:[a-zA-Z]\.){{2,6}}|[A-HJ-NP-Z]\.)(?![\w.])",
-            rf"[#*0-9]\ufe0f?\u20e3|(?={PICTURE})\X",
+            rf"[#*0-9]\ufe0f?\u20e3|\p{{Regional_Indicator}}{{1,2}}|(?={PICTURE})\X",
             rf"(?:(?<!\S)(?:--?|\.\.(?=/)|[.!])|['’](?={_ELISIONS}))?{_LETTER}++"
             rf"(?:(?:[.'’\-]|::?|(?<=\d),(?=\d)){_LETTER}++)*+(?:-(?!-))?",
             r"\p{Katakana}[\p{Katakana}ー]*+",

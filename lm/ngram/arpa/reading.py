@@ -46,7 +46,7 @@ def read_arpa(file: BinaryIO, max_bytes: int = MAX_BYTES) -> tuple[Table, Vocabu
         numbered = section.number_words(unigrams.words + entries.words)[1][len(ids) :] - RESERVED
         ngrams = numbered.reshape(-1, section.order)
         section.refuse_any(
-            entries, (ngrams >= len(ids)).any(axis=1), "has a word that is not among the 1-grams"
+            entries, ngrams.max(axis=1) >= len(ids), "has a word that is not among the 1-grams"
         )
         table = _with_order(table, section, entries, ids[ngrams])
     named = _TOKENIZER.match(text)
@@ -122,7 +122,7 @@ def _unpacked(file: BinaryIO, max_bytes: int) -> bytes:
             raise Refusal("The gzip file is damaged or cut short. Compress and send it again.") from None
     if text.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):  # PowerShell's ">" writes this.
         return text.decode("utf-16", "replace").encode()
-    return text.removeprefix(codecs.BOM_UTF8)
+    return text.removeprefix(codecs.BOM_UTF8) if b"\n" in text else text.replace(b"\r", b"\n")
 
 
 def _read_at_most(file: BinaryIO | gzip.GzipFile, max_bytes: int) -> bytes:
