@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
 
@@ -56,6 +56,7 @@ class Trial:
             )
         self._typist = Typist(self._typed)
         self._corpora: dict[str, Corpus] = {}
+        self._held_out: dict[str, Corpus] = {}
 
     @cached_property
     def train_tokens(self) -> int:
@@ -69,11 +70,13 @@ class Trial:
 
     def measure(self, model: LanguageModel) -> Result:
         use = self._typist.measure(model)
-        score = model.evaluate(self.held_out)
-        encoded = score.corpus.under(model.vocabulary)
-        started = time.perf_counter()  # The second time, so that loading kernels does not count.
-        model.probabilities(encoded)
+        if model.tokenizer not in self._held_out:
+            self._held_out[model.tokenizer] = Corpus.from_documents(self.held_out, model.tokenizer)
+        model.evaluate(self._typed[:1])  # Loading kernels must not count as scoring.
+        started = time.perf_counter()
+        score = model.evaluate(self._held_out[model.tokenizer])
         seconds = time.perf_counter() - started
+        score = replace(score, documents=self.held_out)
         return Result(
             score.perplexity if model.normalized else None,
             score.perplexity_known if model.normalized else None,

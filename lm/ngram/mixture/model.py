@@ -216,4 +216,10 @@ def _document_starts(corpus: Corpus) -> Offsets:
 
 
 def _first_tokens(corpus: Corpus, limit: int) -> Corpus:
-    return corpus.select(corpus.document_offsets[:-1] < limit) if len(corpus.ids) > limit else corpus
+    def cut(offsets: Offsets) -> Offsets:
+        return np.append(offsets[offsets < limit], limit)
+
+    if len(corpus.ids) <= limit:
+        return corpus
+    sentences, documents = cut(corpus.sentence_offsets), cut(corpus.document_offsets)
+    return replace(corpus, ids=corpus.ids[:limit], sentence_offsets=sentences, document_offsets=documents)

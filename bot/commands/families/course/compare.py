@@ -3,24 +3,34 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator
 from dataclasses import asdict, replace
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from bot.charts.bars import bar_chart
 from bot.charts.lines import Line, line_chart
 from bot.charts.style import short_number
 from bot.commands.context import Context
 from bot.commands.families.course import wording
-from bot.commands.families.course.entrants import Row, measured
+from bot.commands.families.course.entrants import BASELINE, Entrant, Plan, compared
 from bot.commands.model_options import MODEL, ORDER, SMOOTHING, SMOOTHING_PARAMETERS, UNIT
 from bot.commands.options import Integer
 from bot.commands.reply import Picture, Reply, Table
 from bot.commands.spec import command
-from bot.commands.text import Text, bold, counted
+from bot.commands.text import Text, bold
+
+if TYPE_CHECKING:
+    from lm.comparison import Result
+
+Results = dict[Entrant, "Result"]
+Grid = dict[str, dict[int, float]]  # Perplexities by smoothing and order.
 
 MOST_TOKENS = 1_000_000
+_LEGEND = (
+    "bpc: bits per character, lower is better; unknown words pay for their spelling. Next: words guessed. "
+    "Keys: keystrokes saved. Speed: words scored in a second."
+)
 
 
 @command(
@@ -46,127 +56,105 @@ MOST_TOKENS = 1_000_000
     slow=True,
 )
 def compare(context: Context, tokens: int, **options: Any) -> Reply:
-    from lm.comparison import Trial
-
-    corpus = context.corpus
-    context.progress("Splitting the corpus…")
-    trial = Trial(corpus.texts(), tokens)
-    rows = measured(context, trial, options)
-    best = _best_of_each(rows)
-    grid = [row for row in rows if row.order and row.unit == rows[0].unit and row.result.perplexity]
-    unit = wording.noun(rows[0].unit)
-
-    sample = "the whole corpus" if trial.share == 1 else f"a sample of {trial.share:.0%} of the corpus"
-    split = f"{counted(trial.train_tokens, 'token')} to learn from and {trial.held_out_tokens:,} held out"
-    winner = best[0]
+    comparison = compared(context, Plan.of(options), tokens)
+    results, share = comparison.results, comparison.share
+    best, grid, unit = _best_of_each(results), _grid(results), wording.noun(next(iter(results)).unit)
+    winner = next(iter(best))
+    sample = "the whole corpus" if share == 1 else f"a sample of {max(share, 0.01):.0%} of the corpus"
+    split = f"{comparison.train_tokens:,} tokens to learn from and {comparison.held_out_tokens:,} held out"
     text: Text = [
         bold(winner.name),
-        f" predicts best, at {wording.number(winner.result.bits_per_character)} bits per character. ",
+        f" predicts best, at {wording.number(best[winner].bits_per_character)} bits per character. ",
         f"This is on {sample}: {split}.\n",
         f"First, the perplexity of known {unit}s at each order n. Then each model at its best order.",
     ]
-    footer = f"{corpus.label} · {split}"
+    footer = f"{context.corpus.label} · {split}"
+    rows = [{"name": entrant.name, **entrant._asdict(), **asdict(results[entrant])} for entrant in results]
     return Reply(
         text,
         title="Models compared",
         tables=[_grid_table(grid), _measures_table(best)],
-        notes=[
-            "bpc: bits per character, lower is better; unknown words pay for their spelling. Next: words "
-            "guessed. Keys: keystrokes saved. Speed: words scored in a second.",
-            *_explanations(rows),
-        ],
+        notes=[_LEGEND, *_explanations(results)],
         footer=footer,
         pictures=[_bars(best, footer), _lines(grid, unit, footer)],
         data={
-            "rows": [{"name": r.name, "unit": r.unit, "order": r.order, **asdict(r.result)} for r in rows],
-            "train_tokens": trial.train_tokens,
-            "held_out_tokens": trial.held_out_tokens,
-            "sample_share": trial.share,
+            "rows": rows,
+            "train_tokens": comparison.train_tokens,
+            "held_out_tokens": comparison.held_out_tokens,
+            "sample_share": share,
         },
     )
 
 
-def _merit(row: Row) -> tuple[float, float]:
-    return row.result.bits_per_character or math.inf, -row.result.keystrokes_saved
-
-
-def _best_of_each(rows: Sequence[Row]) -> list[Row]:
+def _best_of_each(results: Results) -> Results:
     """Each family at its best order, best first. Without a finite score, keystrokes decide."""
-    best: dict[str, Row] = {}
-    for row in sorted(rows, key=_merit):
-        best.setdefault(row.family, row)
-    return list(best.values())
+
+    def merit(entrant: Entrant) -> tuple[float, float]:
+        return results[entrant].bits_per_character or math.inf, -results[entrant].keystrokes_saved
+
+    best: dict[str, Entrant] = {}
+    for entrant in sorted(results, key=merit):
+        best.setdefault(entrant.family, entrant)
+    return {entrant: results[entrant] for entrant in best.values()}
 
 
-def _grid_table(grid: Sequence[Row]) -> Table:
-    orders = sorted({row.order or 0 for row in grid})
-    cells = {(row.smoothing, row.order): _brief(row.result.perplexity_known or 0) for row in grid}
-    names = dict.fromkeys(row.smoothing for row in grid)
-    rows = [[name, *(cells.get((name, order), "–") for order in orders)] for name in names]
-    return Table(["Smoothing", *(f"n={order}" for order in orders)], rows)
+def _grid(results: Results) -> Grid:
+    grid: Grid = {}
+    for (smoothing, unit, order), result in results.items():
+        if order and unit == next(iter(results)).unit and result.perplexity_known:
+            grid.setdefault(smoothing, {})[order] = result.perplexity_known
+    return grid
 
 
-def _brief(perplexity: float) -> str:
-    return "∞" if math.isinf(perplexity) else short_number(perplexity)
+def _grid_table(grid: Grid) -> Table:
+    def cell(perplexity: float | None) -> str:
+        return (
+            short_number(perplexity) if perplexity and perplexity < math.inf else wording.number(perplexity)
+        )
+
+    rows = [[name, *(cell(line.get(order)) for order in grid[BASELINE])] for name, line in grid.items()]
+    return Table(["Smoothing", *(f"n={order}" for order in grid[BASELINE])], rows)
 
 
-def _measures_table(best: Sequence[Row]) -> Table:
+def _measures_table(best: Results) -> Table:
     rows = [
         [
-            row.family,
-            str(row.order or ""),
-            wording.number(row.result.bits_per_character),
-            f"{row.result.accuracy:.0%}",
-            f"{row.result.keystrokes_saved:.0%}",
-            f"{row.result.bytes / 1e6:.1f}",
-            short_number(float(f"{row.result.words_per_second:.2g}")),
+            entrant.family,
+            str(entrant.order or ""),
+            wording.number(result.bits_per_character),
+            f"{result.accuracy:.0%}",
+            f"{result.keystrokes_saved:.0%}",
+            f"{result.bytes / 1e6:.1f}",
+            short_number(float(f"{result.words_per_second:.2g}")),
         ]
-        for row in best
+        for entrant, result in best.items()
     ]
     return Table(["Model", "n", "bpc", "Next", "Keys", "MB", "Speed"], rows)
 
 
-def _explanations(rows: Sequence[Row]) -> list[str]:
-    notes = []
-    if any(row.result.perplexity == math.inf for row in rows):
-        notes.append("∞: the model gives zero to something in the held-out text.")
-    if any(row.result.perplexity is None for row in rows):
-        notes.append("backoff gives scores that do not sum to 1, so it has no perplexity.")
-    return [" ".join(notes)] if notes else []
+def _explanations(results: Results) -> Iterator[str]:
+    perplexities = {result.perplexity for result in results.values()}
+    if math.inf in perplexities:
+        yield "∞: the model gives zero to something in the held-out text."
+    if None in perplexities:
+        yield "backoff gives scores that do not sum to 1, so it has no perplexity."
 
 
-def _bars(best: Sequence[Row], subtitle: str) -> Picture:
-    bits = {
-        row.name: value for row in best if (value := row.result.bits_per_character or math.inf) < math.inf
-    }
-    labels = list(map(wording.number, bits.values()))
-    title = "Bits per character (lower is better)"
-    draw = partial(
-        bar_chart,
-        title,
-        list(bits),
-        list(bits.values()),
-        subtitle=subtitle,
-        value_labels=labels,
-        highlight=[0],
-    )
+def _bars(best: Results, subtitle: str) -> Picture:
+    bits = {entrant.name: result.bits_per_character or math.inf for entrant, result in best.items()}
+    names = [name for name in bits if bits[name] < math.inf]
+    values = [bits[name] for name in names]
+    labels, title = list(map(wording.number, values)), "Bits per character (lower is better)"
+    draw = partial(bar_chart, title, names, values, subtitle=subtitle, value_labels=labels, highlight=[0])
     return Picture("compare.png", "A bar of bits per character for each model", draw)
 
 
-def _lines(grid: Sequence[Row], unit: str, subtitle: str) -> Picture:
+def _lines(grid: Grid, unit: str, subtitle: str) -> Picture:
     """Among many lines, those far above the unigram model would flatten the rest, so they are left out."""
-    points: dict[str, list[tuple[int, float]]] = {}
-    for row in grid:
-        points.setdefault(row.smoothing, []).append((row.order or 0, row.result.perplexity_known or math.inf))
-    ceiling = 2 * (grid[0].result.perplexity_known or math.inf) if len(points) > 2 else math.inf
-    too_high = [name for name, line in points.items() if max(value for _, value in line) >= ceiling]
-    lines = [
-        Line(name, [x for x, _ in line], [y for _, y in line])
-        for name, line in points.items()
-        if name not in too_high
-    ]
+    ceiling = 2 * max(grid[BASELINE].values()) if len(grid) > 2 else math.inf
+    too_high = [name for name, line in grid.items() if max(line.values()) >= ceiling]
+    lines = [Line(name, [*line], [*line.values()]) for name, line in grid.items() if name not in too_high]
     subtitle = f"Off the chart: {', '.join(too_high)}" if too_high else subtitle
-    draw = partial(
-        line_chart, f"Perplexity of known {unit}s", lines, subtitle=subtitle, x_label="order", log_y=True
-    )
+    title = f"Perplexity of known {unit}s"
+    draw = partial(line_chart, title, lines, subtitle=subtitle, x_label="order", log_y=True)
     return Picture("orders.png", "Perplexity against order, with a line for each smoothing", draw)

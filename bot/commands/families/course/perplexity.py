@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import math
+import weakref
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
-from weakref import WeakKeyDictionary
 
 import lm
 from bot.commands.context import Context
@@ -27,6 +27,8 @@ if TYPE_CHECKING:
 
 FEWEST_LINES = 10  # To rank a text among.
 RANKED_CHARACTERS = 200_000  # Of held-out text.
+RANKED_TOKENS = 50_000  # Of the text.
+SLOW_MODEL_CHARACTERS = 2_000_000  # The most that Discord may ask the mixture or the GRU to score.
 CHECKED_LINES = 8  # Each is a search of the whole corpus.
 
 
@@ -58,6 +60,12 @@ def perplexity(context: Context, text: str, file: Upload | None, column: str | N
     if not documents:
         return _on_held_out(context, corpus, choice)
 
+    is_slow = choice.model != "ngram" and context.caller.route != "terminal"
+    if is_slow and sum(map(len, documents)) > SLOW_MODEL_CHARACTERS:
+        raise Refusal(
+            f"`model={choice.model}` scores up to {SLOW_MODEL_CHARACTERS:,} characters here. "
+            "Score a part of the text, or use `model=ngram`."
+        )
     fitted = chosen_model(context, choice)
     context.progress("Scoring…")
     score = fitted.model.evaluate(documents)
@@ -154,15 +162,17 @@ def _standing(
     if not score.normalized or math.isinf(score.perplexity) or not _can_hold_out(corpus):
         return None, 0
     model = models.fitted(corpus, choice, context.caller.channel_id, training_only=True).model
-    known: WeakKeyDictionary[LanguageModel, Floats] = corpus.derived(
-        "line surprise", lambda _: WeakKeyDictionary()
-    )
-    if model not in known:
-        known[model] = _line_surprise(model, models.held_out(corpus))
-    lines, own = known[model], model.evaluate(score.corpus).bits_per_token
+    key = "line surprise", weakref.ref(model)
+    lines = corpus.derived(key, lambda this: _line_surprise(model, models.held_out(this)))
+    opening = score.corpus.select(score.document_offsets[:-1] < RANKED_TOKENS)
+    own = _alone(model).evaluate(opening).bits_per_token
     if len(lines) < FEWEST_LINES or math.isinf(own):
         return None, 0
     return float((lines < own).mean()), len(lines)
+
+
+def _alone(model: LanguageModel) -> LanguageModel:
+    return model.forgetting() if isinstance(model, lm.MixtureModel) else model
 
 
 def _line_surprise(model: LanguageModel, held_out: list[str]) -> Floats:
@@ -170,7 +180,7 @@ def _line_surprise(model: LanguageModel, held_out: list[str]) -> Floats:
     import numpy as np
 
     sample = held_out[:: math.ceil(sum(map(len, held_out)) / RANKED_CHARACTERS)]
-    score = (model.forgetting() if isinstance(model, lm.MixtureModel) else model).evaluate(sample)
+    score = _alone(model).evaluate(sample)
     sizes = np.diff(score.corpus.sentence_offsets)
     lengths = sizes + score.boundaries
     sums = np.bincount(np.repeat(np.arange(len(lengths)), lengths), score.bits, len(lengths))

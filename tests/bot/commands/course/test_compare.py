@@ -55,3 +55,11 @@ def test_the_sample_is_stated(chat, lines):
 def test_a_tiny_corpus_is_refused(chat):
     chat.add(["rain falls"])
     assert "too little text" in chat.refused("compare")
+
+
+def test_the_same_question_is_answered_from_the_cache_until_the_corpus_changes(chat, lines):
+    chat.add(lines[:200])
+    first = chat("compare model=gru").data
+    assert chat("compare model=gru").data == first  # Even the speeds.
+    chat.add(lines[200:], name="more.txt")
+    assert chat("compare model=gru").data["train_tokens"] > first["train_tokens"]

@@ -201,3 +201,11 @@ def test_fitting_and_generation_repeat_exactly_on_any_thread():
     with ThreadPoolExecutor(4) as pool:
         (text,) = set(pool.map(write, models))
     assert text.startswith("name3 sees ")
+
+
+@pytest.mark.parametrize("tokenizer", ["word", "character"])
+def test_one_long_held_out_document_is_cut_to_the_limit(tokenizer, monkeypatch):
+    monkeypatch.setattr("lm.ngram.mixture.model.MOST_HELD_OUT", 500)
+    models = [MixtureModel.fit(TRAIN, [". ".join(DEV[:size])], tokenizer) for size in (200, 400)]
+    assert not models[0].notes
+    assert models[0].evaluate(TEST).perplexity == models[1].evaluate(TEST).perplexity
