@@ -7,6 +7,7 @@ from hypothesis import settings
 from bot.commands.app import App
 from config.settings import load_settings
 from tests.support.chat import Chat
+from tests.support.shell import shell_runner
 from tests.support.simulated import simulated_server
 
 # The first example of a test may compile a kernel, so there is no deadline.
@@ -58,3 +59,12 @@ def chat(app):
 async def server(app):
     async with simulated_server(app) as server:
         yield server
+
+
+def pytest_addoption(parser):
+    parser.addoption("--update-snapshots", action="store_true", help="Rewrite the pinned slash schema.")
+
+
+@pytest.fixture
+def shell(capsys, monkeypatch):
+    return shell_runner(capsys, monkeypatch)

@@ -26,7 +26,7 @@ class Outbox(Protocol):
         """Send to a channel or thread. The result is the message's id, if it arrived."""
 
     def edit(self, place_id: int, message_id: int, reply: Reply) -> bool:
-        """Rewrite one of the bot's public messages, and say whether that worked."""
+        """Rewrite one of the bot's public messages, and say whether that worked. A deleted one stays gone."""
 
 
 class App:

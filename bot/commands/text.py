@@ -10,14 +10,14 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Literal, TypeAlias
 
-Style = Literal["literal", "bold", "italic", "code", "command", "channel", "moment"]
+Style = Literal["literal", "bold", "italic", "code", "command", "channel", "role", "moment"]
 
 
 @dataclass(frozen=True)
 class Span:
     text: str
     style: Style
-    reference: int = 0  # The id of a channel, or the Unix time of a moment.
+    reference: int = 0  # The id of a channel or a role, or the Unix time of a moment.
 
 
 Text: TypeAlias = "str | Span | Sequence[Text]"
@@ -46,6 +46,10 @@ def command_line(line: str) -> Span:
 
 def channel(channel_id: int) -> Span:
     return Span(f"channel {channel_id}", "channel", channel_id)
+
+
+def role(role_id: int) -> Span:
+    return Span(f"role {role_id}", "role", role_id)
 
 
 def moment(unix_time: float) -> Span:

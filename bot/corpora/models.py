@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
-from functools import cache
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 import lm
@@ -27,6 +26,10 @@ class ModelChoice:
     k: float | None = None
     alpha: float | None = None
     lambdas: tuple[float, ...] | None = None
+
+    @property
+    def uses_gru(self) -> bool:
+        return self.model == "gru" or (self.model, self.unit) == ("mix", "character")
 
 
 class Fitted(NamedTuple):
@@ -60,7 +63,7 @@ def fitted(
     if choice.model == "gru":
         return _gru(corpus, channel_id)
     if choice.model == "mix":
-        return _mixture(corpus, choice, channel_id)
+        return _mixture(corpus, choice, channel_id, training_only)
     model = ngram(corpus, choice, training_only=training_only)
     label = f"{'character ' * (choice.unit == 'character')}{model.order}-gram {choice.smoothing}"
     return Fitted(model, label, corpus.label, model.notes)
@@ -72,7 +75,7 @@ def ngram(corpus: ChannelCorpus, choice: ModelChoice, *, training_only: bool = F
 
         text = training(this, choice.unit) if training_only else this.encoded(choice.unit)
         order = choice.order or default_order(this.encoded(choice.unit))
-        _check_fit(this, order, lambda lower: lm.NgramCounts.estimate_bytes(text, lower))
+        _check_fit(this, order, lambda lower: lm.NgramCounts.estimate_bytes(text, lower, choice.smoothing))
         return lm.NgramModel.fit(
             text,
             order,
@@ -99,29 +102,26 @@ def _check_fit(corpus: ChannelCorpus, order: int, estimate: Callable[[int], int]
         )
 
 
-def _mixture(corpus: ChannelCorpus, choice: ModelChoice, channel_id: int) -> Fitted:
-    guests = [_gru(corpus, channel_id)] if choice.unit == "character" else []
+def _mixture(corpus: ChannelCorpus, choice: ModelChoice, channel_id: int, training_only: bool) -> Fitted:
+    guests = [_gru(corpus, channel_id)] if choice.uses_gru else []
 
     def build(this: ChannelCorpus) -> lm.MixtureModel:
         text = this.encoded(choice.unit)
         order = choice.order or (8 if guests else 5)
         _check_fit(this, order, lambda lower: lm.MixtureModel.estimate_bytes(text, lower))
         others = [guest.model for guest in guests]
-        return lm.MixtureModel.fit(this.texts(), tokenizer=choice.unit, order=choice.order, others=others)
+        texts = lm.split(this.texts())[0] if training_only else this.texts()
+        return lm.MixtureModel.fit(texts, tokenizer=choice.unit, order=choice.order, others=others)
 
     own = _own_gru(corpus, channel_id) if guests else None
-    model = corpus.derived((replace(choice, model="mix"), own), build)
-    return Fitted(model, "character mixture with the GRU" if guests else "mixture", corpus.label, model.notes)
+    model = corpus.derived((choice, own, training_only), build)
+    notes = (*model.notes, *(note for guest in guests for note in guest.notes))
+    return Fitted(model, "character mixture with the GRU" if guests else "mixture", corpus.label, notes)
 
 
 def _own_gru(corpus: ChannelCorpus, channel_id: int) -> trained.Trained | None:
     with corpus.store.read() as db:
         return trained.latest(db, channel_id, GRU)
-
-
-@cache
-def _starter_gru() -> lm.GruModel:
-    return lm.GruModel.starter()
 
 
 def _gru(corpus: ChannelCorpus, channel_id: int) -> Fitted:
@@ -132,4 +132,4 @@ def _gru(corpus: ChannelCorpus, channel_id: int) -> Fitted:
     note = (
         "This channel has no GRU of its own, so this is the one that learned Shakespeare. `!train` makes one."
     )
-    return Fitted(_starter_gru(), "GRU", "Shakespeare", (note,), is_starter_gru=True)
+    return Fitted(lm.GruModel.starter(), "GRU", "Shakespeare", (note,), is_starter_gru=True)

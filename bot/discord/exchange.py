@@ -20,7 +20,7 @@ from bot.commands.options import Upload
 from bot.commands.parser import Request
 from bot.commands.reply import Reply, progress_text
 from bot.discord.gate import Busy
-from bot.discord.responders import Responder
+from bot.discord.responders import SEND_ERRORS, Responder, cause_of
 from lm.errors import Refusal
 
 if TYPE_CHECKING:
@@ -53,7 +53,7 @@ class Exchange:
             if not fetched:
                 try:
                     content = asyncio.run_coroutine_threadsafe(attachment.read(), loop).result()
-                except (discord.HTTPException, OSError):
+                except SEND_ERRORS:
                     raise Refusal(
                         f"Discord did not hand over {attachment.filename}. Attach it again."
                     ) from None
@@ -83,43 +83,41 @@ class Exchange:
                 await self._responder.deliver(failure(busy))
 
     async def _answer(self, request: Request, turn: asyncio.Lock | None) -> None:
-        answered = asyncio.Event()
-        waiting = asyncio.create_task(self._keep_posted(answered))
+        sending = asyncio.Lock()  # The reply waits for an acknowledgement or progress that is on its way.
+        waiting = asyncio.create_task(self._keep_posted(sending))
         try:
             async with turn or contextlib.nullcontext():
                 reply = await self._reply_to(request)
-                answered.set()
-                await waiting
-                await self._responder.deliver(reply)
+                async with sending:
+                    waiting.cancel()
+                    await self._responder.deliver(reply)
         finally:
             waiting.cancel()
 
     async def _reply_to(self, request: Request) -> Reply:
         context, client = self._context, self._client
         reply = await client.gate.run(
-            context.caller.server_id, lambda: dispatch(context, request), request.command.slow
+            context.caller, lambda: dispatch(context, request), request.command.slow
         )
         try:  # Draw now, while the interaction can still be deferred.
             return await client.painter.painted(reply)
         except Exception as error:
             return failure(error)
 
-    async def _keep_posted(self, answered: asyncio.Event) -> None:
-        async def still_working(seconds: float) -> bool:
-            with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(answered.wait(), seconds)
-            return not answered.is_set()
-
+    async def _keep_posted(self, sending: asyncio.Lock) -> None:
         try:
-            if await still_working(ACKNOWLEDGE_SECONDS):
+            await asyncio.sleep(ACKNOWLEDGE_SECONDS)
+            async with sending:
                 await self._responder.acknowledge()
-            shown, pause = None, ACKNOWLEDGE_SECONDS
-            while await still_working(pause):
+            shown = None
+            while True:
+                await asyncio.sleep(PROGRESS_SECONDS if shown else ACKNOWLEDGE_SECONDS)
                 if self._progress and self._progress != shown:
-                    shown, pause = self._progress, PROGRESS_SECONDS
-                    await self._responder.show_progress(self._censored(Reply(progress_text(*shown))))
-        except discord.HTTPException as error:
-            log.info("Discord refused a progress message: HTTP %s, code %s", error.status, error.code)
+                    shown = self._progress
+                    async with sending:
+                        await self._responder.show_progress(self._censored(Reply(progress_text(*shown))))
+        except SEND_ERRORS as error:
+            log.info("A progress message was not delivered: %s", cause_of(error))
 
     def _note_progress(self, text: str, fraction: float | None = None) -> None:
         self._progress = (text, fraction)

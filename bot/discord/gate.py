@@ -17,7 +17,7 @@ Result = TypeVar("Result")
 MEMBER_BURST, MEMBER_RATE = 20, 2.0  # Commands at once, then per second.
 MEMBER_PENDING, SERVER_PENDING, ALL_PENDING = 3, 400, 1200
 QUICK_THREADS, SLOW_THREADS = 12, 32
-SERVER_THREADS = 3  # The most threads of either kind that one server holds.
+SERVER_THREADS = 3  # The most threads of either kind that one server holds. No member holds them all.
 WARNING_SECONDS = 10
 DRAIN_SECONDS = 4
 
@@ -38,7 +38,7 @@ class Gate:
             False: ThreadPoolExecutor(QUICK_THREADS, "quick"),
             True: ThreadPoolExecutor(SLOW_THREADS, "slow"),
         }
-        self._turns: WeakValueDictionary[tuple[int, bool], asyncio.Semaphore] = WeakValueDictionary()
+        self._turns: WeakValueDictionary[tuple[int, int, bool], asyncio.Semaphore] = WeakValueDictionary()
         self._pending: Counter[tuple[str, int]] = Counter()
         self._paid_until: dict[int, float] = {}
         self._warned_until: dict[int, float] = {}
@@ -70,8 +70,13 @@ class Gate:
         finally:
             self._pending -= held
 
-    async def run(self, server_id: int, work: Callable[[], Result], slow: bool = False) -> Result:
-        async with self._turns.setdefault((server_id, slow), asyncio.Semaphore(SERVER_THREADS)):
+    async def run(self, caller: Caller, work: Callable[[], Result], slow: bool = False) -> Result:
+        """Wait for the caller's turn, then do the work on a thread."""
+        own = self._turns.setdefault((caller.server_id, caller.user_id, slow), asyncio.Semaphore(1 + slow))
+        async with (
+            own,
+            self._turns.setdefault((caller.server_id, 0, slow), asyncio.Semaphore(SERVER_THREADS)),
+        ):
             return await asyncio.get_running_loop().run_in_executor(self._pools[slow], work)
 
     def forget_old(self) -> None:

@@ -45,6 +45,8 @@ def _write_span(span: Span, prefix: str) -> str:
             return f"`{_without_backticks(prefix + span.text if span.style == 'command' else span.text)}`"
         case "channel":
             return f"<#{span.reference}>"
+        case "role":
+            return f"<@&{span.reference}>"
         case "moment":
             return f"<t:{span.reference}:f>"
     return escape(span.text)

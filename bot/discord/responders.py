@@ -1,10 +1,13 @@
 """Delivers a reply by the route that its command came on."""
 
+import asyncio
 import contextlib
 import logging
+import secrets
 from abc import ABC, abstractmethod
 from typing import Any
 
+import aiohttp
 import discord
 
 from bot.commands.reply import Reply, Status
@@ -12,8 +15,17 @@ from bot.discord import callers
 from bot.discord.render import Abilities, render
 
 AUTOMOD_CODES = (200000, 200001)
+RETRY_SECONDS = (0.5, 2)
+SEND_ERRORS = (discord.HTTPException, aiohttp.ClientError, OSError)
 
 log = logging.getLogger(__name__)
+
+
+def cause_of(error: Exception) -> str:
+    """For the log, which holds no text of messages."""
+    if isinstance(error, discord.HTTPException):
+        return f"HTTP {error.status}, code {error.code}"
+    return type(error).__name__
 
 
 def _as_edit(message: dict[str, Any]) -> dict[str, Any]:
@@ -29,6 +41,7 @@ def _notice(text: str) -> Reply:
 class Responder(ABC):
     def __init__(self, able: Abilities) -> None:
         self.able = able
+        self._nonce: str | None = None
         self.placeholder: Any = None  # The message that the reply will replace: "thinking", or the progress.
 
     async def acknowledge(self) -> None:  # noqa: B027
@@ -44,21 +57,30 @@ class Responder(ABC):
     async def deliver(self, reply: Reply) -> int | None:
         """Send the reply and its follow-ups, and give the first message's id if it arrived."""
         try:
-            message_id = await self._send(reply)
-        except discord.HTTPException as error:
-            log.warning("Discord refused a reply: HTTP %s, code %s", error.status, error.code)
-            cause = (
-                "This server's AutoMod blocked" if error.code in AUTOMOD_CODES else "Discord did not accept"
-            )
-            if error.code in AUTOMOD_CODES or error.status in (400, 413):
-                with contextlib.suppress(discord.HTTPException):
+            message_id = await self._send_patiently(reply)
+        except SEND_ERRORS as error:
+            log.warning("A reply was not delivered: %s", cause_of(error))
+            if isinstance(error, discord.HTTPException) and error.status in (400, 413):
+                blocked = error.code in AUTOMOD_CODES
+                cause = "This server's AutoMod blocked" if blocked else "Discord did not accept"
+                with contextlib.suppress(*SEND_ERRORS):
                     await self._send(_notice(f"{cause} the reply. Try again, or with other options."))
             return None
+        self.placeholder = None
         if reply.on_sent and message_id:
             reply.on_sent(message_id)
         if reply.follow_up:
             await self.deliver(reply.follow_up)
         return message_id
+
+    async def _send_patiently(self, reply: Reply) -> int | None:
+        """discord.py retries some server errors, but neither a 503 nor a dropped connection."""
+        self._nonce = secrets.token_hex(8)  # Discord drops a second message with the same one.
+        for pause in RETRY_SECONDS:
+            with contextlib.suppress(discord.DiscordServerError, aiohttp.ClientError, OSError):
+                return await self._send(reply)
+            await asyncio.sleep(pause)
+        return await self._send(reply)
 
 
 class ChannelResponder(Responder):
@@ -90,14 +112,29 @@ class ChannelResponder(Responder):
                 reply = _notice(
                     "The answer is private, and your direct messages are closed. Use the slash command."
                 )
-        sent, self.placeholder = await self._post(reply), None
-        return sent.id
+        return (await self._post(reply)).id
 
     async def _post(self, reply: Reply) -> discord.Message:
         if self.placeholder:
             with contextlib.suppress(discord.NotFound):
                 return await self.placeholder.edit(**_as_edit(render(reply, self.able)))
-        return await self._place.send(**render(reply, self.able), reference=self._reference)
+        return await self._place.send(
+            **render(reply, self.able), reference=self._reference, nonce=self._nonce
+        )
+
+
+class EditResponder(Responder):
+    """Rewrites one message."""
+
+    def __init__(self, message: discord.PartialMessage, able: Abilities) -> None:
+        super().__init__(able)
+        self._message = message
+
+    async def show_progress(self, reply: Reply) -> None:
+        await self._send(reply)
+
+    async def _send(self, reply: Reply) -> int | None:
+        return (await self._message.edit(**_as_edit(render(reply, self.able)))).id
 
 
 class InteractionResponder(Responder):
@@ -113,8 +150,8 @@ class InteractionResponder(Responder):
 
     async def acknowledge(self) -> None:
         if not self._responded:
-            self._responded = True
             await self._interaction.response.defer(ephemeral=self._private)
+            self._responded = True
             if self._interaction.message is None:
                 self.placeholder = _OriginalResponse(self._interaction)
 
@@ -132,7 +169,7 @@ class InteractionResponder(Responder):
         interaction, message = self._interaction, render(reply, self.able)
         private = reply.private or reply.status is not Status.DONE
         replaces = reply.replace and interaction.message is not None
-        placeholder, self.placeholder = self.placeholder, None
+        placeholder = self.placeholder
         if not self._responded:
             if replaces:
                 response = await interaction.response.edit_message(**_as_edit(message))
@@ -147,6 +184,7 @@ class InteractionResponder(Responder):
             return (await placeholder.edit(**_as_edit(message))).id
         if placeholder:  # Deferring in public fixed that message as public.
             await placeholder.delete()
+            self.placeholder = None
         if replaces:
             return (await interaction.edit_original_response(**_as_edit(message))).id
         return (await interaction.followup.send(**message, ephemeral=private, wait=True)).id

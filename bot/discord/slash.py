@@ -56,7 +56,7 @@ def _annotation(option: Option) -> Any:
 def _completer(client: Chattergram, option: Option) -> Callable[..., Coroutine[Any, Any, list[Any]]]:
     async def complete(interaction: discord.Interaction, typed: str) -> list[app_commands.Choice[str]]:
         context = Context(client.app, callers.of_interaction(interaction))
-        found = await client.gate.run(context.caller.server_id, lambda: option.completions(context, typed))
+        found = await client.gate.run(context.caller, lambda: option.completions(context, typed))
         return [app_commands.Choice(name=text, value=text) for text in found if 0 < len(text) <= 100][:25]
 
     return complete

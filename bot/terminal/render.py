@@ -16,7 +16,7 @@ import click
 from bot.commands.parser import Request
 from bot.commands.reply import Button, Reply, Status
 from bot.commands.tables import table_lines
-from bot.commands.text import Text, literal, plain, spans
+from bot.commands.text import Text, literal, plain, shortened, spans
 from lm.errors import Refusal
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -87,8 +87,10 @@ class Printer:
         if reply.pictures and not (self.out or self.spare):
             self._aside("Add `--out DIR` to save the picture.")
         for number, button in enumerate(pressable(reply), 1):
-            label = f"[{number}] {button.label}: " if self.prefix != SHELL_PREFIX else f"{button.label}: "
-            self._aside(literal(label + self.prefix + self._typed(button)))
+            if self.prefix == SHELL_PREFIX:
+                self._aside(literal(f"{button.label}: {self.prefix}{self._typed(button)}"))
+            else:  # Its number presses it, so the command may be cut.
+                self._aside(literal(shortened(f"[{number}] {button.label}: !{self._typed(button)}", 100)))
 
     def _save(self, reply: Reply) -> list[Path]:
         saved = [save(self.out or Path(), file.name, file.content) for file in reply.files]

@@ -2,58 +2,39 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import zlib
 from typing import TYPE_CHECKING, Any
 
 from bot.commands.context import Context
-from bot.commands.model_options import MODEL_OPTIONS, chosen_model, model_choice
-from bot.commands.options import Integer, Number, String, Switch
+from bot.commands.generation import OPTIONS, write
+from bot.commands.options import Integer
 from bot.commands.parser import option_words
 from bot.commands.reply import Button, Reply, Table
 from bot.commands.spec import command
-from bot.commands.text import bold, literal
-from bot.corpora import models
-from bot.corpora.models import Fitted
+from bot.commands.text import bold, literal, shortened
 from lm.errors import Refusal
 
 if TYPE_CHECKING:
-    from lm import Generation
+    from lm.generation import Step
 
-LONGEST_PROMPT = 2000
 CONTINUED_CHARACTERS = 1200  # Continue keeps this much of the text, so a story can go on for ever.
-EXPLAINED_STEPS = 40
-
-OPTIONS = (
-    String("prompt", "The words to continue from", "", position="rest", longest=LONGEST_PROMPT),
-    Integer("length", "The most tokens to write", low=1, high=2000),
-    Number("temperature", "0 is greedy, 1 is the model as it is, more is wilder", low=0, high=10),
-    Integer("top_k", "Choose among this many of the likeliest tokens", low=0, high=1_000_000),
-    Number("top_p", "Choose among the likeliest tokens that have this much probability", low=0, high=1),
-    Integer("seed", "The same seed gives the same text", low=0, high=2**32 - 1),
-    Switch("copy_guard", "Off lets it recite the corpus, except for chat"),
-    *MODEL_OPTIONS,
-)
+EXPLAINED_STEPS = 60
+RIVALS = 2
+FINGERPRINTS = 1000
 
 
-def _sample(
-    context: Context, prompt: str, options: Mapping[str, Any], rivals: int = 0
-) -> tuple[Fitted, Generation]:
-    choice = model_choice(options)
-    fitted = chosen_model(context, choice)
-    corpus = context.app.corpora.of(context.caller.channel_id) if choice.model == "gru" else context.corpus
-    wanted = options["copy_guard"]
-    if corpus.has_messages and not fitted.is_starter_gru:
-        if wanted is False:
-            raise Refusal(
-                "The copy guard stays on for a corpus with members' messages. Leave out `copy_guard`."
-            )
-        wanted = True
-    elif wanted is None:
-        textbook = options["temperature"] == 0 or choice.smoothing == "mle"
-        wanted = not (textbook and all(source.kind == "library" for source in corpus.sources))
-    guard = wanted and (fitted.model.copy_guard or models.copy_guard(corpus, choice.unit))
-    sampling = {name: options[name] for name in ("length", "temperature", "top_k", "top_p", "seed")}
-    return fitted, fitted.model.sample(prompt, **sampling, copy_guard=guard, rivals=rivals)
+def _by_name(given: dict[str, Any]) -> dict[str, Any]:
+    return {parameter.removesuffix("_"): value for parameter, value in given.items()}
+
+
+def _fingerprint(tokens: list[str]) -> int:
+    return zlib.crc32(" ".join(tokens).encode()) % FINGERPRINTS
+
+
+def _tail(text: str) -> str:
+    """The end of a text, from a word's beginning."""
+    kept = text[-CONTINUED_CHARACTERS:]
+    return (kept if kept == text else kept.split(maxsplit=1)[-1]).strip()
 
 
 @command(
@@ -64,44 +45,68 @@ def _sample(
     examples=[
         "generate",
         "generate once upon a time",
-        "generate order=2 temperature=1.2 the",
+        "generate order=2 temperature=1.2 the king",
         "generate model=gru IAGO",
+        "generate blend=shakespeare,brown/news with=money",
     ],
     menu="Continue this",
 )
-def generate(context: Context, prompt: str, **options: Any) -> Reply:
-    fitted, written = _sample(context, prompt, options)
-    repeatable = {**options, "seed": None}
-    exact = {**repeatable, "seed": written.seed}
+def generate(context: Context, prompt: str, **given: Any) -> Reply:
+    options = _by_name(given)
+    written, label = write(context, prompt, options)
+    fresh, exact = {**options, "seed": None}, {**options, "seed": written.seed}
     continuation = written.text.removeprefix(prompt)
     return Reply(
-        [bold(prompt), literal(continuation)] if continuation != written.text else literal(written.text),
+        [bold(written.text.removesuffix(continuation)), literal(continuation)],
         notes=written.notes,
-        footer=f"{fitted.label} on {fitted.learned_from} · {option_words(exact)}",
+        footer=f"{label} · {option_words(exact)}",
         buttons=[
-            Button("Again", "generate", {**repeatable, "prompt": prompt}, "primary"),
-            Button(
-                "Continue", "generate", {**repeatable, "prompt": written.text[-CONTINUED_CHARACTERS:].strip()}
-            ),
-            Button("Why?", "why", {**exact, "prompt": prompt}),
+            Button("Again", "generate", {**fresh, "prompt": prompt}, "primary"),
+            Button("Continue", "generate", {**fresh, "with": None, "prompt": _tail(written.text)}),
+            Button("Why?", "why", {**exact, "of": _fingerprint(written.tokens), "prompt": prompt}),
         ],
-        data={"text": written.text, "seed": written.seed, "model": fitted.label, "unknown": written.unknown},
+        data={"text": written.text, "seed": written.seed, "model": label, "unknown": written.unknown},
     )
+
+
+def _percent(probability: float) -> str:
+    return (
+        f"{probability:.0%}"
+        if probability >= 0.095
+        else f"{probability:.1%}"
+        if probability >= 0.001
+        else "<0.1%"
+    )
+
+
+def _row(step: Step) -> list[str]:
+    from lm.text import readable
+
+    rivals = [rival for rival in step.rivals if rival[0] != step.token][:RIVALS]
+    shown = [f"{shortened(readable(token), 10)} {_percent(probability)}" for token, probability in rivals]
+    return [shortened(readable(step.token), 14), _percent(step.probability), " · ".join(shown)]
 
 
 @command(
     "why",
     "Show each generated token's probability and rivals",
     *OPTIONS,
+    Integer("of", "Identifies the text to explain", low=0, high=FINGERPRINTS),
     section="Learn",
     hidden=True,
     private=True,
 )
-def why(context: Context, prompt: str, **options: Any) -> Reply:
-    from lm.text import readable
-
-    fitted, written = _sample(context, prompt, options, rivals=3)
-    rows = [[readable(step.token), f"{step.probability:.1%}", ""] for step in written.steps[:EXPLAINED_STEPS]]
+def why(context: Context, prompt: str, of: int | None, **given: Any) -> Reply:
+    options = _by_name(given)
+    written, label = write(context, prompt, options, rivals=RIVALS + 1)
+    if of not in (None, _fingerprint(written.tokens)):
+        raise Refusal("The model has changed since it wrote that. Press Again, and ask about the new text.")
+    steps, measure = written.steps, "score" if options["smoothing"] == "backoff" else "probability"
+    cut = f" These are the first {EXPLAINED_STEPS} of {len(steps)}." * (len(steps) > EXPLAINED_STEPS)
     return Reply(
-        title="Why these words?", tables=[Table(["Chosen", "P", "Rivals"], rows)], footer=fitted.label
+        f"Each token, the model's own {measure} for it, and the likeliest others. `</s>` is an end.{cut}",
+        title="Why this text?",
+        tables=[Table(["Chosen", "P", "Rivals"], list(map(_row, steps[:EXPLAINED_STEPS])))],
+        footer=label,
+        data={"text": written.text, "steps": [step._asdict() for step in steps]},
     )

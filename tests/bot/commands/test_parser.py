@@ -1,0 +1,79 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from bot.commands.options import UsageError
+from bot.commands.parser import Request, parse
+
+
+@pytest.mark.parametrize(
+    ("line", "typed"),
+    [
+        ("generate", {}),
+        ("generate 3 blind mice", {"prompt": "3 blind mice"}),
+        ("generate famous last words: goodbye", {"prompt": "famous last words: goodbye"}),
+        ("generate it's a \"trap", {"prompt": "it's a \"trap"}),
+        ("GENERATE Order=3 a  b\nc top-k=5", {"order": "3", "prompt": "a  b\nc", "top_k": "5"}),
+        ("generate let order=3 stand", {"prompt": "let order=3 stand"}),
+        ("generate x=1 e=mc2", {"prompt": "x=1 e=mc2"}),
+        ("generate https://example.org/?seed=4", {"prompt": "https://example.org/?seed=4"}),
+        ('generate prompt="say ""hi"" seed=1"', {"prompt": 'say "hi" seed=1'}),
+        ("generate prompt=“from a phone”", {"prompt": "from a phone"}),
+        ("settings chime 0.5 cooldown=9", {"percent": "0.5", "cooldown": "9"}),
+    ],
+)
+def test_lines(line, typed):
+    assert parse(line).typed == typed
+
+
+def test_a_group_alone_runs_its_default():
+    assert parse("settings").command.name == "settings show"
+
+
+@pytest.mark.parametrize(
+    ("line", "hint"),
+    [
+        ("genrate", "`!generate`"),
+        ("zzz", "`!help`"),
+        ("settings mtue", "`!settings mute`"),
+        ("generate temprature=1 hi", "`temperature`"),
+        ("generate hi temp=1", "`temperature`"),
+        ("generate order=2 hi order=3", "twice"),
+        ("generate order= 3", "no space"),
+        ("settings cooldown 5 6", "does not take “6”"),
+    ],
+)
+def test_mistakes_get_a_hint(line, hint):
+    with pytest.raises(UsageError) as refused:
+        parse(line)
+    assert hint in str(refused.value)
+
+
+AWKWARD = st.lists(st.sampled_from(["seed=1", "temp=2", '"', "“", "”", " ", "\n", "a", "=", "é"]), min_size=1)
+
+
+@given(AWKWARD.map("".join) | st.text(min_size=1), st.integers(1, 8))
+def test_a_written_line_reads_back(prompt, order):
+    request = Request.of("generate", {"prompt": prompt, "order": order})
+    assert parse(request.line()) == request
+
+
+@pytest.mark.parametrize(
+    ("option", "typed", "value"),
+    [
+        ("temperature", "0,8", 0.8),
+        ("length", "1,000", 1000),
+        ("smoothing", "Kneser_Ney", "kneser-ney"),
+        ("smoothing", "add-one", "laplace"),
+        ("copy_guard", "OFF", False),
+    ],
+)
+def test_values_as_people_type_them(chat, option, typed, value):
+    assert parse("generate").command.option(option).convert(typed, chat.caller) == value
+
+
+@pytest.mark.parametrize(
+    "words", ["temperature=nan", "temperature=1,000", "order=9", "order=2.5", "model=gpt"]
+)
+def test_bad_values_name_the_option(chat, words):
+    assert f"{words.split('=')[0]} takes" in chat.refused(f"generate {words}")
