@@ -24,6 +24,7 @@ SMOOTHINGS = {
     "absolute": "discount",
 }
 FIXED_DISCOUNTS = (0.0, 0.5, 1.0, 1.5)  # For counts of 0, 1, 2, and 3 or more.
+FEW_NGRAMS = 200
 KATZ_LIMIT = 5  # Larger counts are trusted as they are.
 
 
@@ -110,7 +111,9 @@ def modified_discounts(level: Level) -> tuple[float, ...] | None:
         return None
     y = n[1] / (n[1] + 2 * n[2])
     discounts = [r - (r + 1) * y * n[r + 1] / n[r] for r in (1, 2, 3)]
-    return (0.0, *discounts) if min(discounts) > 0 else None
+    # In a handful of n-grams the estimates are noise, and can leave a count less than a smaller one keeps.
+    noise = n.sum() < FEW_NGRAMS and not 1 - discounts[0] < 2 - discounts[1] < 3 - discounts[2]
+    return (0.0, *discounts) if min(discounts) > 0 and not noise else None
 
 
 def good_turing_discounts(level: Level) -> tuple[float, ...] | None:

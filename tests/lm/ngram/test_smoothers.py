@@ -220,6 +220,11 @@ def test_explanation_and_rows_give_the_counts():
     ]
 
 
+def test_in_a_tiny_corpus_the_commoner_follower_is_likelier():
+    model = lm.NgramModel.fit(["We bake bread.", "We bake pies.", "They bake bread and sell pies."], 2)
+    assert [token for token, _ in model.next("We bake", 2)] == ["bread", "pies"]
+
+
 def test_a_frozen_vocabulary_keeps_its_outcomes():
     model = fit(["a b rare"], 2, "laplace", vocabulary=Vocabulary(["a", "b", "unused"]))
     assert dict(model.next("b", None)) == pytest.approx(
