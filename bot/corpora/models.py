@@ -88,7 +88,7 @@ def ngram(corpus: ChannelCorpus, choice: ModelChoice, *, training_only: bool = F
             lambdas=choice.lambdas,
         )
 
-    return corpus.derived((choice, training_only), build, keep_warm=True)
+    return corpus.derived((choice, training_only), build, keep_warm=not training_only)
 
 
 def _check_fit(corpus: ChannelCorpus, order: int, estimate: Callable[[int], int]) -> None:
