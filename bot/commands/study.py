@@ -1,0 +1,123 @@
+"""What the commands that describe a corpus share: choosing it, its content words, and pages."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from bot.commands.context import Context
+from bot.commands.options import Choice, Integer, String, nearest
+from bot.commands.reply import Button
+from bot.commands.text import Text, counted, joined, literal, shortened
+from bot.corpora import library
+from bot.corpora.corpus import ChannelCorpus
+from bot.corpora.groups import GROUPINGS
+from lm.errors import Refusal
+
+if TYPE_CHECKING:
+    from lm.arrays import Flags
+    from lm.stats.search import Matches
+
+_MENTION = re.compile(r"<@!?\d+>")
+
+
+def corpus_names(context: Context, typed: str) -> Iterable[str]:
+    return [*(source.name for source in context.corpus.sources), *library.complete(typed)]
+
+
+CORPUS = String(
+    "corpus", "One source or a library corpus, in place of the channel's", complete=corpus_names, longest=200
+)
+PAGE = Integer("page", "Which page", 1, low=1, high=1_000_000)
+BY = Choice(
+    "by",
+    "How to split the corpus",
+    choices=GROUPINGS,
+    aliases={
+        **dict.fromkeys(("genre", "language"), "category"),
+        **dict.fromkeys(("time", "date", "year", "decade", "month"), "period"),
+        "work": "title",
+        "file": "source",
+    },
+)
+
+
+def chosen_corpus(context: Context, name: str | None) -> ChannelCorpus:
+    if name is None:
+        return context.corpus
+    return context.app.corpora.named(context.caller.channel_id, name, context.progress)
+
+
+def content_words(corpus: ChannelCorpus) -> Flags:
+    """Which forms of the corpus's lexicon are neither stop words nor names."""
+    from lm.stats.content import content_forms
+
+    return corpus.derived("content", lambda this: content_forms(this.encoded(), this.column("author_name")))
+
+
+def refuse_members(corpus: ChannelCorpus, phrase: str) -> None:
+    """Figures on a member's name would be statistics on that member."""
+    from lm.stats.content import author_forms
+    from lm.stats.lexicon import fold, lexicon_of
+
+    named = False
+    if corpus.has_messages:
+        names = corpus.derived("names", lambda this: author_forms(this.encoded(), this.column("author_name")))
+        index = lexicon_of(corpus.encoded()).index
+        named = any(names[index.get(fold(word.strip("@*")), 0)] for word in phrase.split())
+    if named or _MENTION.search(phrase):
+        raise Refusal("That names a member, and the bot gives no statistics on members. Try another word.")
+
+
+def occurrences(corpus: ChannelCorpus, phrase: str) -> Matches:
+    """Where a phrase is; quotation marks typed around it are not part of it."""
+    from lm.stats.search import find
+
+    refuse_members(corpus, phrase)
+    return find(corpus.encoded(), phrase.strip('"“”') or phrase)
+
+
+def absence(corpus: ChannelCorpus, phrase: str) -> Text:
+    """Says that a phrase does not occur, with the nearest content word that does."""
+    from lm.stats.summary import most_common_forms
+
+    common = most_common_forms(corpus.encoded(), 5000, content_words(corpus))
+    near = nearest(phrase, (form for form, _ in common), 0.8)
+    hint = [" Did you mean “", literal(near), "”?"] if near else ""
+    return ["“", literal(shortened(phrase, 100)), "” does not occur in ", literal(corpus.label), ".", hint]
+
+
+def with_counts(items: Sequence[tuple[str, int]]) -> Text:
+    return joined([literal(f"{shortened(word, 40)} ({count:,})") for word, count in items], ", ") or "none"
+
+
+@dataclass(frozen=True)
+class Page:
+    number: int
+    size: int
+    items: int
+
+    def __post_init__(self) -> None:
+        if self.number > self.last:
+            raise Refusal(f"This has only {counted(self.last, 'page')}. Ask for `page={self.last}` or less.")
+
+    @property
+    def last(self) -> int:
+        return max(1, -(-self.items // self.size))
+
+    @property
+    def span(self) -> slice:
+        return slice((self.number - 1) * self.size, self.number * self.size)
+
+    @property
+    def footer(self) -> str:
+        return f"Page {self.number:,} of {self.last:,}" if self.last > 1 else ""
+
+    def buttons(self, command: str, options: Mapping[str, Any]) -> list[Button]:
+        return [
+            Button(label, command, {**options, "page": number}, disabled=not 1 <= number <= self.last)
+            for label, number in (("Previous", self.number - 1), ("Next", self.number + 1))
+            if self.last > 1
+        ]

@@ -1,0 +1,1 @@
+"""Corpus statistics: frequencies, collocations, concordances and conditional frequencies."""

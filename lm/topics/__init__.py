@@ -1,0 +1,1 @@
+"""Topic models: from documents to word counts, latent Dirichlet allocation, and coherence."""
