@@ -1,25 +1,11 @@
 """`reply`: what the bot says when it is spoken to, or chimes in."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from bot.commands.context import Context
 from bot.commands.options import Integer, String
 from bot.commands.reply import Reply
 from bot.commands.spec import command
 from bot.commands.text import literal
-from bot.corpora import models
-from bot.corpora.corpus import ChannelCorpus
-
-if TYPE_CHECKING:
-    from lm.conversation import Conversation
-
-
-def _conversation(corpus: ChannelCorpus) -> Conversation:
-    from lm.conversation import Conversation
-
-    return Conversation(corpus.encoded(), models.ngram(corpus, models.ModelChoice()))
+from bot.corpora.conversation import conversation
 
 
 @command(
@@ -33,8 +19,7 @@ def _conversation(corpus: ChannelCorpus) -> Conversation:
     "informative of your words that the corpus has, and is never a copy of the corpus.",
 )
 def reply(context: Context, text: str, seed: int | None = None) -> Reply:
-    conversation = context.corpus.derived("conversation", _conversation, keep_warm=True)
-    answer = conversation.answer(text or context.caller.replied_text, seed)
+    answer = conversation(context.corpus).answer(text or context.caller.replied_text, seed)
     return Reply(
         literal(answer.text),
         conversational=True,

@@ -1,0 +1,1 @@
+"""`play`: the games, their buttons and the scores."""
