@@ -11,6 +11,7 @@ import sys
 import tempfile
 import tracemalloc
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from importlib import import_module
 from importlib.util import find_spec
@@ -163,6 +164,18 @@ def every_smoother() -> None:
             )
 
 
+def repeated_build(lines: list[str], runs: int = 3) -> float:
+    """A small model is rebuilt in the memory of the last; a large one gets new pages from the system."""
+    fit(lines[:100])  # Load the kernels.
+    return best_of(runs, partial(fit, lines))[0]
+
+
+def first_build(lines: list[str]) -> float:
+    """The best of three new processes, where models of every size need new pages."""
+    with ProcessPoolExecutor(1, max_tasks_per_child=1) as processes:
+        return min(processes.submit(repeated_build, lines, 1).result() for _ in range(3))
+
+
 def growth() -> None:
     heading("Large corpora")
     raw = [json.loads(line)["text"] for line in read_lines("ubuntu-chat.jsonl.gz")]
@@ -179,15 +192,10 @@ def growth() -> None:
         spelling = dict(zip(sorted(words, key=len), (words[index] for index in by_length), strict=True))
         large += [" ".join(map(spelling.__getitem__, line)) for line in lines]
     del lines
-    small_time, large_time = best_of(3, partial(fit, train))[0], best_of(2, partial(fit, large))[0]
-    ratio = large_time / small_time
-    row(
-        "Ten times the corpus (27M tokens), time",
-        f"{large_time:.1f} s, {ratio:.1f}×",
-        "",
-        "≤ 13×",
-        ratio <= 13,
-    )
+    for manner, timer in [("a first build", first_build), ("built again and again", repeated_build)]:
+        small_time, large_time = timer(train), timer(large)
+        ours = f"{large_time:.1f} s against {small_time:.2f} s, {large_time / small_time:.1f}×"
+        row(f"Ten times the corpus (27M tokens), {manner}", ours, "", "≤ 13×", large_time <= 13 * small_time)
     (kept, peak), (large_kept, large_peak) = memory(partial(fit, train)), memory(partial(fit, large))
     ours = (
         f"{large_kept:.0f} MB, {large_kept / kept:.1f}× (peak {large_peak:.0f} MB, {large_peak / peak:.1f}×)"

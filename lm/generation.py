@@ -48,40 +48,17 @@ class Generation:
 
 
 def compose(model: "LanguageModel", prompt: Prompt, options: Options, rivals: int) -> Generation:
-    composer = _Composer(model, options)
-    history, written = prompt.history, 0
+    history = prompt.history
     if model.boundaries and model.tokenizer == "word" and ends_sentence(prompt.tokens):
         history = _joined(history, [END, START])
     first = len(history)
-    while written < options.length:
-        sentence = composer.sentence(history, options.length - written, alone=not written)
-        if (
-            sentence is None
-            and not written
-            and len(history) > 1
-            and history[-1] != START
-            and model.boundaries
-        ):
-            sentence = np.array([END], np.int32)  # The prompt can go no further, but a new sentence may.
-        if sentence is None:
-            if not written:
-                raise Refusal(_NOTHING_NEW if options.guard else _NOTHING)
-            break
-        fresh = len(history) > 0 and history[-1] == START
-        history, finished = _joined(history, sentence), _is_finished(sentence)
-        written += len(sentence) - finished
-        stopped = ends_sentence(model.vocabulary.decode(sentence[-4:-1].tolist()))
-        goes_on = not written or (model.tokenizer == "word" and (stopped or options.insists))
-        if not finished or written >= options.min_length or not goes_on or (fresh and len(sentence) == 1):
-            break
-        history = _joined(history, [START])
-
+    history = _Composer(model, options).continued(history)
     new = [token for token in history[first:].tolist() if token != START]
     finished = bool(new) and new[-1] == END
-    notes = prompt.notes + ([_ENDED] if finished and not written else [])
     tokens = model.vocabulary.decode(token for token in new if token != END)
+    notes = prompt.notes + ([_ENDED] if finished and not tokens else [])
     steps = _steps(model, history, first, rivals) if rivals else []
-    text = _text(model, prompt, new[: -1 if finished else None])
+    text = _text(model, prompt, new[: -1 if finished else None] if tokens else [])
     return Generation(text, tokens, finished, prompt.unknown, notes, options, steps)
 
 
@@ -97,6 +74,34 @@ class _Composer:
     def __init__(self, model: "LanguageModel", options: Options) -> None:
         self.model, self.options, self.rules = model, options, options.rules(model)
         self.source = model.focused if options.focus else model
+
+    def continued(self, history: Ids) -> Ids:
+        """The history with new text: the rest of its open sentence, and more if that is too short."""
+        options = self.options
+        if not options.length:
+            return history
+        sentence = self.sentence(history, options.length, alone=True)
+        at_dead_end = sentence is None or (sentence[0] == END and options.min_length > 0)
+        if at_dead_end and self.model.boundaries and history[-1] != START:
+            history = _joined(history, [END, START])  # The prompt can go no further, but a new sentence may.
+            sentence = self.sentence(history, options.length, alone=True)
+        if sentence is None:
+            raise Refusal(_NOTHING_NEW if options.guard else _NOTHING)
+        history, written, said = _joined(history, sentence), len(sentence) - 1, {sentence.tobytes()}
+        while written < options.min_length and self._may_go_on(sentence):
+            opened = _joined(history, [START])
+            sentence = self.sentence(opened, options.length - written, alone=False)
+            if sentence is None or len(sentence) == 1 or (sentence.tobytes() in said and not options.insists):
+                break
+            history, written = _joined(opened, sentence), written + len(sentence) - 1
+            said.add(sentence.tobytes())
+        return history
+
+    def _may_go_on(self, sentence: Ids) -> bool:
+        """Only the word tokeniser finds several sentences in a document, and greed would repeat itself."""
+        if self.model.tokenizer != "word" or self.options.temperature == 0 or not _is_finished(sentence):
+            return False
+        return self.options.insists or ends_sentence(self.model.vocabulary.decode(sentence[-4:-1].tolist()))
 
     def sentence(self, history: Ids, room: int, alone: bool) -> Ids | None:
         """The rest of the open sentence, or None if nothing may be said."""

@@ -31,7 +31,7 @@ class Options:
     seed: int
     guard: CopyGuard | None
     focus: bool  # Whether to draw from `model.focused`.
-    insists: bool  # Whether to reach `min_length` even by adding lines after an unpunctuated one.
+    insists: bool  # Whether to reach `min_length` even by repeating, or after an unpunctuated line.
 
     @classmethod
     def resolve(

@@ -17,6 +17,7 @@ from lm.text.words import STOPS, split_chunks
 
 # What a token means for the end of a sentence.
 OTHER, LOWER_CASE, CAPITAL, OPENER, CLOSER, FULL_STOP, STOP = range(7)
+LONGEST_PARAGRAPH = 1000  # Words.
 
 
 def role(token: str) -> int:
@@ -90,8 +91,11 @@ def _spell_out(
     """Write each entry's tokens, mark those that begin a sentence, and count those that begin a line."""
     count = 0
     for document in range(len(pretokenized)):
-        stop = OTHER
-        for index in range(entry_offsets[document], entry_offsets[document + 1]):
+        first, last, stop = entry_offsets[document], entry_offsets[document + 1], OTHER
+        # A paragraph that ends in punctuation is prose, however narrowly it was wrapped.
+        prose = 0 < last - first <= LONGEST_PARAGRAPH and len(pieces) > 0
+        prose = prose and roles[pieces[max(piece_offsets[entries[last - 1] + 1] - 1, 0)]] >= CLOSER
+        for index in range(first, last):
             gap = gaps[index]
             for piece in range(piece_offsets[entries[index]], piece_offsets[entries[index] + 1]):
                 token = pieces[piece]
@@ -101,7 +105,7 @@ def _spell_out(
                 elif pretokenized[document]:
                     begins[count] = gap != SPACE
                 elif gap != SPACE or stop != OTHER:
-                    begins[count] = _begins_sentence(stop, gap, kind)
+                    begins[count] = _begins_sentence(stop, gap, kind, prose)
                 if not begins[count]:
                     uses[token, 0 if gap == SPACE else 1] += 1
                 if kind >= FULL_STOP:
@@ -114,10 +118,10 @@ def _spell_out(
 
 
 @kernel(inline="always")
-def _begins_sentence(stop: int, gap: int, kind: int) -> bool:
+def _begins_sentence(stop: int, gap: int, kind: int, prose: bool) -> bool:
     if gap == BLANK_LINE:
         return True
-    if gap == SHORT_LINE and (stop != OTHER or kind != CAPITAL):
+    if gap == SHORT_LINE and (stop != OTHER or not (prose or kind == CAPITAL)):
         return True  # A list, or one message a line. A capital may only be the next line of verse.
     if kind == LOWER_CASE:
         return stop == FULL_STOP  # Not after "What?" he asked, nor after Alas! poor Yorick.

@@ -80,6 +80,13 @@ def test_a_default_sample_is_not_one_word():
     assert min(len(model.sample(seed=seed).tokens) for seed in range(100)) >= 3
 
 
+@pytest.mark.parametrize("temperature", [0, 0.1])
+def test_a_short_sentence_is_not_said_twice_to_fill_the_length(temperature):
+    model = lm.NgramModel.fit(["We bake bread.", "They bake pies.", "We sell pies."], order=2)
+    first, *rest = model.generate(temperature=temperature, copy_guard=True, seed=0).split(".")
+    assert first not in map(str.strip, rest)
+
+
 def test_a_longer_length_gives_more_sentences():
     assert 60 <= len(lm.NgramModel.fit(STORY).sample(length=100, seed=0).tokens) <= 100
 

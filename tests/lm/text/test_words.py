@@ -71,6 +71,7 @@ def test_spacing_comes_back(text):
         ("hello there\nhow are you", ["hello there", "how are you"]),
         ("A title\r\n\r\nThe text", ["A title", "The text"]),
         ("word " * 12 + "\nwrapped", ["word " * 12 + "wrapped"]),
+        ("Tubal: it was my\nturquoise.", ["Tubal: it was my turquoise."]),
         ("To be\nOr not.", ["To be Or not."]),
     ],
 )
