@@ -40,7 +40,7 @@ pins:
 define install
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and \
 		"Chattergram needs Python 3.11 or later. Name one, as in: make PYTHON=python3.12")'
-	@echo "Installing $< into $(@D). This takes a minute or two, once." >&2
+	@echo "Installing $< into $(@D). This happens once." >&2
 	@test -e $(@D)/$(SCRIPTS)/pip || $(PYTHON) -m venv $(@D)
 	@$(@D)/$(SCRIPTS)/python -m pip install --quiet --disable-pip-version-check -r $< -e . >&2
 	@touch $@

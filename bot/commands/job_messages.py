@@ -38,13 +38,8 @@ class _Message:
     def remember(self, message_id: int) -> None:
         self.id = message_id
 
-    def show(self, outbox: Outbox, job: jobs.Job, reply: Reply) -> bool:
-        """Edit the message, or post it if there is none or it was deleted."""
-        assert job.place_id
-        reply = dataclasses.replace(reply, on_sent=self.remember)
-        return (
-            outbox.edit(job.place_id, self.id, reply) if self.id else bool(outbox.post(job.place_id, reply))
-        )
+    def edit(self, outbox: Outbox, place_id: int, reply: Reply) -> bool:
+        return self.id is not None and outbox.edit(place_id, self.id, reply)
 
 
 class JobMessages:
@@ -111,19 +106,32 @@ class JobMessages:
         if not message.id and time.time() < message.awaited_until:
             return
         if job.state != "running" and not ticket:
-            if time.monotonic() < message.retry_at:
-                return
-            if message.tries < ENDING_TRIES and not message.show(
-                outbox, job, message.outcome or self._ending(job)
-            ):
-                message.tries, message.retry_at = message.tries + 1, time.monotonic() + RETRY_SECONDS
-                return
+            self._show_ending(outbox, job, message)
+        elif ticket and ticket.report != message.report and time.monotonic() >= message.edit_at:
+            self._show_progress(outbox, job, message, ticket.report)
+
+    def _show_progress(
+        self, outbox: Outbox, job: jobs.Job, message: _Message, report: tuple[str, float | None]
+    ) -> None:
+        assert job.place_id
+        message.report, reply = report, self._progress(job, *report)
+        if message.id:
+            shown = message.edit(outbox, job.place_id, reply)
+        else:
+            shown = bool(outbox.post(job.place_id, dataclasses.replace(reply, on_sent=message.remember)))
+        message.edit_at = time.monotonic() + (EDIT_SECONDS if shown else RETRY_SECONDS)
+
+    def _show_ending(self, outbox: Outbox, job: jobs.Job, message: _Message) -> None:
+        """In a new message, if the old one was deleted."""
+        assert job.place_id
+        if time.monotonic() < message.retry_at:
+            return
+        reply = message.outcome or self._ending(job)
+        shown = message.edit(outbox, job.place_id, reply) or outbox.post(job.place_id, reply)
+        message.tries, message.retry_at = message.tries + 1, time.monotonic() + RETRY_SECONDS
+        if shown or message.tries >= ENDING_TRIES:
             with self._app.store.write() as db:
                 jobs.set_message(db, job.id, None, None)
-        elif ticket and ticket.report != message.report and time.monotonic() >= message.edit_at:
-            message.report, message.edit_at = ticket.report, time.monotonic() + EDIT_SECONDS
-            if not message.show(outbox, job, self._progress(job, *message.report)):
-                message.edit_at += RETRY_SECONDS
 
     def _progress(self, job: jobs.Job, text: str, fraction: float | None) -> Reply:
         cancel = Button("Cancel", "jobs cancel", {"job": job.id})

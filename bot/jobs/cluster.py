@@ -92,7 +92,7 @@ class ClusterExecutor:
                 if client.status != "running":
                     raise ConnectionError
                 if (report := list(latest.get(CONNECT_SECONDS))) != shown:
-                    progress(*(shown := report))  # type: ignore[arg-type]
+                    progress(*(shown := report))
             return future.result()
         finally:
             if client.status == "running":

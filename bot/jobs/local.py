@@ -11,6 +11,7 @@ from typing import Any
 
 import loky
 import psutil
+from loky.backend.context import LokyContext
 
 from bot.jobs.executor import POLL_SECONDS, Cancelled, Work, WorkerDied, call_on_worker
 from bot.progress import Progress
@@ -52,6 +53,7 @@ class _Worker:
         self._pipe, self._far_end = multiprocessing.Pipe(duplex=False)
         self._pool = loky.ProcessPoolExecutor(
             1,
+            context=LokyContext(),  # By name it would get joblib's copy, once scikit-learn is imported.
             timeout=IDLE_SECONDS,
             initializer=_start,
             initargs=(os.getpid(), self._far_end),

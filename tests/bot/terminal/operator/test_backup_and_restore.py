@@ -1,5 +1,4 @@
 import contextlib
-import json
 import os
 import threading
 
@@ -46,15 +45,15 @@ def backup(shell, tmp_path, monkeypatch):
     result = shell("backup", tmp_path / "backups", "--json")
     with opened() as app:
         Chat(app).add(["added later"], "later.txt")
-    return tmp_path / json.loads(result.out)["path"]
+    return tmp_path / result.json["path"]
 
 
 def test_a_backup_comes_back_and_is_as_private_as_the_store(key, backup, shell, store):
     assert (b"quince" in backup.read_bytes()) == (not key)
     assert list(backup.parent.iterdir()) == [backup]
-    assert shell("restore", backup, typed="n\n").status == 1
+    assert shell("restore", backup, piped="n\n").status == 1
     assert "added later" in texts()
-    assert shell("restore", backup, typed="y\n").status == 0
+    assert shell("restore", backup, piped="y\n").status == 0
     assert texts() == ["quince jelly", "plum jam"]
     assert os.name != "posix" or {path.stat().st_mode & 0o777 for path in (backup, store)} == {0o600}
 
@@ -63,7 +62,7 @@ def test_erasures_and_opt_outs_outlast_a_restore(key, backup, shell, store):
     with opened() as app, app.store.write() as db:
         privacy.erase(db, ANA)
         privacy.opt_out(db, BEN)
-    assert json.loads(shell("restore", backup, "--yes", "--json").out)["erasures_reapplied"]
+    assert shell("restore", backup, "--yes", "--json").json["erasures_reapplied"]
     assert not [path for path in store.parent.rglob("*") if path.is_file() and b"quince" in path.read_bytes()]
     assert "quince jelly" not in texts()
     with opened() as app, app.store.read() as db:

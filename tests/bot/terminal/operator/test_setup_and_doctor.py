@@ -1,5 +1,4 @@
 import asyncio
-import json
 import os
 from urllib.parse import parse_qs, urlsplit
 
@@ -24,19 +23,19 @@ async def standin(monkeypatch):
 
 @pytest.fixture
 def run(shell, standin):
-    return lambda *arguments, **typed: asyncio.to_thread(shell, *arguments, **typed)
+    return lambda *arguments, **piped: asyncio.to_thread(shell, *arguments, **piped)
 
 
 async def faults(run):
     result = await run("--json", "doctor")
-    found = [check["text"] for check in json.loads(result.out)["checks"] if check["verdict"] == "FAULT"]
+    found = [check["text"] for check in result.json["checks"] if check["verdict"] == "FAULT"]
     assert result.status == bool(found)
     return " ".join(found)
 
 
 async def test_setup_from_nothing_satisfies_the_doctor(run):
     assert "DISCORD_TOKEN is not set" in await faults(run)
-    result = await run("setup", typed=f"1234567\nnot.the.token\n 'Bot {TOKEN}'\n\n\nZoë's #1 desk\n")
+    result = await run("setup", piped=f"1234567\nnot.the.token\n 'Bot {TOKEN}'\n\n\nZoë's #1 desk\n")
     assert result.status == 0
     assert "three parts" in result.err
     assert "does not accept the token" in result.err
@@ -58,9 +57,9 @@ async def test_setup_from_nothing_satisfies_the_doctor(run):
 
 async def test_setup_again_keeps_the_key_and_other_lines(run):
     settings_file().write_text("# Mine\nCHATTERGRAM_MODEL_CACHE_MB=99")
-    await run("setup", typed=f"{TOKEN}\n{DEFAULTS}")
+    await run("setup", piped=f"{TOKEN}\n{DEFAULTS}")
     first = load_settings()
-    await run("setup", typed="\nn\ny\n\n")
+    await run("setup", piped="\nn\ny\n\n")
     assert load_settings() == first.model_copy(update={"slash_only": True, "learn_from_messages": True})
     assert first.model_cache_mb == 99
     assert settings_file().read_text().startswith("# Mine\n")
@@ -68,21 +67,21 @@ async def test_setup_again_keeps_the_key_and_other_lines(run):
 
 async def test_setup_never_invents_a_key_for_an_encrypted_store(run):
     Store(load_settings().data_dir, "the-old-key").close()
-    assert (await run("setup", typed=f"{TOKEN}\na-guess\n{DEFAULTS}")).status == 1
+    assert (await run("setup", piped=f"{TOKEN}\na-guess\n{DEFAULTS}")).status == 1
     assert not settings_file().exists()
-    assert (await run("setup", typed=f"{TOKEN}\nthe-old-key\n{DEFAULTS}")).status == 0
+    assert (await run("setup", piped=f"{TOKEN}\nthe-old-key\n{DEFAULTS}")).status == 0
     assert load_settings().data_key.get_secret_value() == "the-old-key"
 
 
 async def test_setup_works_while_discord_is_down(run, standin):
     standin.rest.fail(503, "/users/@me")
-    result = await run("setup", typed=f"MTIzNDU.a.b\n{DEFAULTS}")
+    result = await run("setup", piped=f"MTIzNDU.a.b\n{DEFAULTS}")
     assert "unchecked" in result.err
     assert "client_id=12345&" in result.out
 
 
 async def test_doctor_names_each_fault(run, standin, monkeypatch):
-    await run("setup", typed=f"{TOKEN}\n{DEFAULTS}")
+    await run("setup", piped=f"{TOKEN}\n{DEFAULTS}")
     settings = load_settings()
     Store(settings.data_dir, settings.data_key.get_secret_value()).close()
     assert not await faults(run)

@@ -1,0 +1,6 @@
+import pytest
+
+
+@pytest.fixture(autouse=True)
+def hasty_launcher(monkeypatch):
+    monkeypatch.setenv("LAUNCHER_HASTY", "1")
