@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import lm
 from bot.corpora import models
 from bot.corpora.corpus import ChannelCorpus
-from bot.corpora.models import ModelChoice
+from bot.corpora.models import Fitted, ModelChoice
 from bot.games.quiz import Question
 from bot.store.document import Document
 from lm.errors import Refusal
@@ -69,10 +69,12 @@ def _forgers(corpus: ChannelCorpus, channel_id: int) -> list[tuple[str, lm.Langu
     ngrams = [*(models.ngram(corpus, ModelChoice(order=order)) for order in range(2, best.order)), best]
     forgers: list[tuple[str, lm.LanguageModel]] = [(_name(model), model) for model in ngrams]
     gru = models.fitted(corpus, ModelChoice("gru", "character"), channel_id)
-    is_shakespeare = all(
-        each.kind == "library" and each.name.startswith("shakespeare") for each in corpus.sources
-    )
-    return [*forgers, ("GRU", gru.model)] if is_shakespeare or not gru.is_starter_gru else forgers
+    return [*forgers, ("GRU", gru.model)] if _has_learned(gru, corpus) else forgers
+
+
+def _has_learned(gru: Fitted, corpus: ChannelCorpus) -> bool:
+    plays = [each.kind == "library" and each.name.startswith("shakespeare") for each in corpus.sources]
+    return all(plays) or not gru.is_starter_gru
 
 
 def beat_the_model(corpus: ChannelCorpus, channel_id: int, random: Generator) -> Paper:
@@ -99,7 +101,9 @@ def beat_the_model(corpus: ChannelCorpus, channel_id: int, random: Generator) ->
         )
         for gap, document in gaps
     ]
-    return Paper(questions, [positions[gap.passage] for gap, _ in gaps], gru.notes)
+    return Paper(
+        questions, [positions[gap.passage] for gap, _ in gaps], () if _has_learned(gru, corpus) else gru.notes
+    )
 
 
 def _held_out(corpus: ChannelCorpus) -> tuple[Cloze, list[int]]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from bot.commands.context import Context
 from bot.commands.families.play.shared import GAME, SCORES, STEP, dice, mover_of, named, player_of
 from bot.commands.options import String
-from bot.commands.reply import Button, Reply
+from bot.commands.reply import Button, Field, Reply
 from bot.commands.spec import command
 from bot.commands.text import Text, bold, counted, joined, literal
 from bot.games import battle
@@ -141,12 +141,12 @@ def _result(match: Match) -> Reply:
             named(people),
             f" {feat}: +{WINNER_BONUS} points, and {battle.POINTS_PER_VOTE} for each vote.",
         ]
-    lines = [
-        ["🏆 " * (entry in winners), bold(entry.name), f" · {counted(entry.votes, 'vote')}\n", _shown(entry)]
-        for entry in entries
-    ]
     return Reply(
-        joined([outcome, *lines], "\n\n"),
+        outcome,
+        fields=[
+            Field(f"{'🏆 ' * (e in winners)}{e.name} · {counted(e.votes, 'vote')}", _shown(e), inline=False)
+            for e in entries
+        ],
         title=f"{TITLE} · results",
         buttons=[Button("Play again", "play battle", style="primary"), SCORES],
         data={"entries": [{"name": e.name, "text": e.text, "votes": e.votes} for e in entries]},

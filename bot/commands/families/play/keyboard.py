@@ -84,9 +84,10 @@ def _ending(match: Match) -> Reply:
     text, fields = _text(match, written), []
     if writers:
         credits = [
-            [bold(w.name), f" {counted(w.words, 'word')}, +{w.points}"] for w in writers[:MOST_WRITERS]
+            [bold(w.name), f" {counted(w.words, 'word')} · +{counted(w.points, 'point')}"]
+            for w in writers[:MOST_WRITERS]
         ]
-        fields.append(Field("Written by", joined(credits)))
+        fields.append(Field("Written by", joined(credits), inline=False))
     if written:
         boldest = min(written, key=lambda key: key.probability)
         perplexity = math.exp(-sum(math.log(key.probability) for key in written) / len(written))

@@ -4,12 +4,16 @@ from typing import Any
 
 from bot.commands.families.play.shared import SCORES, cell, named
 from bot.commands.reply import Button, Field, Reply, Table
-from bot.commands.text import Text, bold, counted, italic, joined, literal
+from bot.commands.text import Text, bold, counted, italic, joined, literal, plain
 from bot.games import quiz
 from bot.games.match import WINNER_BONUS, Match
 from bot.games.quiz import Question
 
 TITLES = {quiz.REAL_OR_FAKE: "🎭 Real or fake", quiz.BEAT_THE_MODEL: "🤖 Beat the model"}
+INTRODUCTIONS = {
+    quiz.REAL_OR_FAKE: "Each line is either from the corpus or made up by a model. Can you tell?",
+    quiz.BEAT_THE_MODEL: "You against two models, on text that they have never seen.",
+}
 MOST_ROWS = 15
 ECHOED_WORDS = 6
 
@@ -32,34 +36,33 @@ def _question(match: Match) -> Reply:
     game, asked = match.game, quiz.questions(match)
     question, place = asked[game.step - 1], {"game": game.id, "step": game.step}
     is_gap = game.kind == quiz.BEAT_THE_MODEL
-    ask = "Which word comes next?" if is_gap else "From the corpus, or made up by a model?"
+    ask = "Guess the next word" if is_gap else f"Line {game.step}"
     buttons = [
         Button(label, "play guess", {**place, "choice": number}, "primary")
         for number, label in enumerate(question.choices, 1)
     ]
     if not match.player.is_alone:
         buttons.append(Button("Reveal", "play reveal", place))
-    last = [_reveal(match), "\n\n"] if game.step > 1 else ""
+    fields = [Field(ask, bold(question.text + "_____" * is_gap), inline=False)]
+    if standings := quiz.results(match):
+        marks = [[literal(result.name), f" {result.right}"] for result in standings[:MOST_ROWS]]
+        fields.insert(0, Field("Right so far", joined(marks, " · "), inline=False))
     return Reply(
-        [last, ask, "\n", bold(question.text + "_____" * is_gap)],
+        _reveal(match) if game.step > 1 else INTRODUCTIONS[game.kind],
         title=f"{TITLES[game.kind]} · {game.step} of {len(asked)}",
-        fields=_progress(match),
-        footer=game.state["corpus"],
+        fields=fields,
+        footer=_waiting(match) + game.state["corpus"],
         buttons=buttons,
         data={**place, "text": question.text, "choices": question.choices, **_standings(match)},
     )
 
 
-def _progress(match: Match) -> list[Field]:
-    fields = []
-    if standings := quiz.results(match):
-        marks = [[literal(result.name), f" {result.right}"] for result in standings[:MOST_ROWS]]
-        fields.append(Field("Right so far", joined(marks, " · "), inline=False))
-    if answered := [move.name for move in match.moves_at(match.game.step)]:
-        waiting = quiz.awaited(match)
-        hint = ["Waiting for ", named(waiting), "."] if waiting else "Press Reveal when everyone is in."
-        fields.append(Field("Answered", [named(answered), ". ", hint], inline=False))
-    return fields
+def _waiting(match: Match) -> str:
+    answers, awaited = len(match.moves_at(match.game.step)), quiz.awaited(match)
+    if not answers:
+        return ""
+    hint = f"waiting for {plain(named(awaited))}" if awaited else "press Reveal when everyone is in"
+    return f"{counted(answers, 'answer')} · {hint} · "
 
 
 def _answer(question: Question) -> Text:
@@ -131,19 +134,19 @@ def _outcome(match: Match) -> Text:
     results, winners = quiz.results(match), quiz.winners(match)
     players = [result for result in results if result.member_id is not None]
     if winners:
-        feat = "beat the models" if match.game.kind == quiz.BEAT_THE_MODEL else "saw through the most"
+        feat = "beat the models" if match.game.kind == quiz.BEAT_THE_MODEL else "got the most right"
         return ["🏆 ", named([winner.name for winner in winners]), f" {feat}: +{WINNER_BONUS} points."]
     if not players:
         return "Nobody played."
     if match.game.kind == quiz.BEAT_THE_MODEL:
         best = results[0]
         return (
-            f"A draw with the {best.name}."
+            f"🤝 A draw with the {best.name}."
             if players[0].right == best.right
-            else f"The {best.name} wins this time."
+            else f"🤖 The {best.name} wins this time."
         )
     perfect = players[0].right == len(quiz.questions(match))
-    return "Nothing gets past you." if perfect else f"{counted(players[0].right, 'right answer')}."
+    return "🏆 Nothing gets past you." if perfect else "🏁 That was the last one."
 
 
 def _standings(match: Match) -> dict[str, Any]:
