@@ -1,0 +1,1 @@
+"""`contest`, `submit` and `leaderboard`."""

@@ -1,0 +1,1 @@
+"""Contests, their teams, entries and audit logs."""
