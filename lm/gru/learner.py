@@ -1,5 +1,6 @@
 """One step of gradient descent after another, over a stream of text."""
 
+import math
 from concurrent.futures import Executor
 from dataclasses import dataclass
 
@@ -9,22 +10,27 @@ from lm.arrays import Ids
 from lm.gru.matrix import ROW_MULTIPLE, Singles
 from lm.gru.network import Network, Window
 from lm.gru.optimizer import Optimizer
-from lm.gru.recipe import Recipe
+from lm.gru.recipe import Noise, Recipe
 from lm.gru.scoring import inputs_for
 from lm.gru.tile import HAS_BFLOAT16
 from lm.gru.weights import Weights
+
+_SLICES = 65_536
 
 
 class _Dropout:
     """Masks of 0 and 1 / (1 - rate). Each is a random slice of one long draw, which costs nothing."""
 
-    def __init__(self, rate: float, shape: tuple[int, ...], layers: int, rng: np.random.Generator) -> None:
-        self._shape, self._size, self._rng = shape, int(np.prod(shape)), rng
-        self._count = layers if rate else 0
-        self._draw = (rng.random(self._size + 65_536, np.float32) >= rate) / np.float32(1 - rate)
+    def __init__(self, shape: tuple[int, ...], layers: int, rng: np.random.Generator) -> None:
+        self._shape, self._size, self._layers, self._rng = shape, math.prod(shape), layers, rng
+        self.set_rate(0)
+
+    def set_rate(self, rate: float) -> None:
+        self._count = self._layers if rate else 0
+        self._draw = (self._rng.random(self._size + _SLICES, np.float32) >= rate) / np.float32(1 - rate)
 
     def masks(self) -> list[Singles]:
-        starts = self._rng.integers(len(self._draw) - self._size, size=self._count)
+        starts = self._rng.integers(_SLICES, size=self._count)
         return [self._draw[start : start + self._size].reshape(self._shape) for start in starts]
 
 
@@ -56,8 +62,13 @@ class Learner:
             )
             for part in np.split(starts, threads)
         ]
-        self._outputs = _Dropout(recipe.dropout, (recipe.window, lanes, shape.units), shape.layers, rng)
-        self._connections = _Dropout(recipe.drop_connect, weights.layers[0].state.shape, shape.layers, rng)
+        self._outputs = _Dropout((recipe.window, lanes, shape.units), shape.layers, rng)
+        self._connections = _Dropout(weights.layers[0].state.shape, shape.layers, rng)
+        self.set_noise(recipe.noise_for(recipe.expected_steps))
+
+    def set_noise(self, noise: Noise) -> None:
+        self._outputs.set_rate(noise.dropout)
+        self._connections.set_rate(noise.drop_connect)
 
     def step(self, rate: float, pool: Executor) -> float:
         """Learn from the next batch. Returns its loss in nats per character, or NaN if that went wrong."""

@@ -14,6 +14,7 @@ from lm.text.vocabulary import RESERVED
 FEWEST_CHARACTERS = 2_000
 MOST_CHARACTERS = 50_000_000  # Of a longer text, documents are chosen at random.
 MOST_SYMBOLS = 4_096
+_RAREST = 1e-6
 _FEWEST_HELD_OUT = 100
 _MOST_HELD_OUT = 50_000
 
@@ -110,9 +111,11 @@ def _shuffled(texts: list[str], most_characters: int, rng: np.random.Generator) 
 
 
 def _alphabet(corpus: Corpus, known: Vocabulary | None) -> Vocabulary:
-    """The characters that occur twice or more. The rest teach the network how likely a new one is."""
+    """The characters that occur often enough to learn. The rest teach the network how likely a new one is."""
     kept = [] if known is None else known.words
     counts = corpus.frequencies[RESERVED:]
-    commonest = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts > 1)]
+    commonest = np.argsort(-counts, kind="stable")[
+        : np.count_nonzero(counts > max(1, len(corpus.ids) * _RAREST))
+    ]
     symbols = dict.fromkeys([*kept, *corpus.vocabulary.decode(commonest + RESERVED)])
     return Vocabulary(list(symbols)[: MOST_SYMBOLS - RESERVED])

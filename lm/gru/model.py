@@ -16,7 +16,7 @@ from lm.gru import scoring, stepping, storage
 from lm.gru.material import Material
 from lm.gru.matrix import Singles
 from lm.gru.network import Network
-from lm.gru.recipe import choose_recipe, choose_shape, products_per_second
+from lm.gru.recipe import Budget, choose_recipe, choose_shape, products_per_second
 from lm.gru.report import Report, Status
 from lm.gru.weights import Shape, Weights
 from lm.model import LanguageModel
@@ -75,13 +75,13 @@ class GruModel(LanguageModel):
         rng = np.random.default_rng(seed % 2**64)
         material = Material.prepare(documents, held_out, start_from.vocabulary if start_from else None, rng)
         vocabulary, text = material.vocabulary, material.train
-        products = seconds * threads * products_per_second()
+        budget = Budget(len(text), seconds * threads * products_per_second(), passes)
         if start_from is None:
-            shape = choose_shape(len(vocabulary), len(text), products, units, layers)
+            shape = choose_shape(len(vocabulary), budget, units, layers)
             weights = Weights.random(shape, np.bincount(text, minlength=len(vocabulary)), rng)
         else:
             weights = start_from.weights.widened(len(vocabulary))
-        recipe = choose_recipe(weights.shape, len(text), products, passes)
+        recipe = choose_recipe(weights.shape, budget)
         if start_from is not None:
             recipe = replace(recipe, rate=recipe.rate / 2)
         guard = _guard(text, vocabulary) if progress else None
@@ -94,6 +94,8 @@ class GruModel(LanguageModel):
                 return ""
 
         best, report = Trainer(material, recipe, seconds, progress, write).run(weights, threads, rng)
+        if start_from is not None:
+            report = replace(report, earlier_seconds=start_from.report.total_seconds)
         return cls(vocabulary, best, report, text)
 
     @staticmethod

@@ -4,34 +4,53 @@ import math
 import time
 from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 from lm.errors import Refusal
 from lm.gru.matrix import Packed, zeros
 from lm.gru.tile import COLUMNS, HAS_BFLOAT16
 from lm.gru.weights import MOST_LAYERS, MOST_UNITS, Shape
 
-_UNITS = (64, 96, 128, 160, 192, 256, 320, 384, 448, 512)
+_UNITS = (96, 128, 160, 192, 256, 320, 384, 448, 512)
 _LAYERS = 2
 _READ_PER_WEIGHT = 15  # A network that reads fewer characters than this loses to a smaller one.
-_WEIGHTS_PER_CHARACTER = 1.0  # More than this only learn the text by heart...
-_FEWEST_WEIGHTS = 100_000  # ...but even a short text needs so many.
 _MOST_PASSES = 40
 _EFFICIENCY = 0.5  # The share of the processor's best rate of multiplying that a whole step reaches.
+_RATE = 0.006
 _WARM_UP = 0.03
 _COOL_DOWN = 0.7
 
 
 @dataclass(frozen=True)
+class Budget:
+    characters: int  # In the training text.
+    products: float  # The multiplications that there is time for.
+    passes: float | None
+
+    @property
+    def most_read(self) -> float:
+        return self.characters * (self.passes or _MOST_PASSES)
+
+    def read_by(self, shape: Shape) -> float:
+        """Characters. Learning from one takes three times the multiplications of predicting it."""
+        return min(self.most_read, self.products / (3 * shape.products))
+
+
+class Noise(NamedTuple):
+    dropout: float  # Of each layer's outputs.
+    drop_connect: float  # Of the recurrent weights.
+
+
+@dataclass(frozen=True)
 class Recipe:
     shape: Shape
+    characters: int
     lanes: int  # A step reads `window` characters in each of `lanes` places.
     window: int
     most_steps: int
     expected_steps: int  # In the time allowed.
     rate: float
     decay: float
-    dropout: float  # Of each layer's outputs.
-    drop_connect: float  # Of the recurrent weights.
 
     @property
     def batch(self) -> int:
@@ -41,50 +60,33 @@ class Recipe:
         """The learning rate rises, holds, and falls to nothing at the end."""
         return self.rate * max(0.01, min(fraction / _WARM_UP, 1, (1 - fraction) / _COOL_DOWN))
 
+    def noise_for(self, steps: float) -> Noise:
+        """The larger the network and the more often it reads the text, the more it could learn by heart."""
+        passes = steps * self.batch / self.characters
+        risk = math.log2(max(1.0, passes * min(passes, self.shape.products / self.characters)))
+        return Noise(min(0.2, 0.02 * risk), min(0.3, 0.03 * risk))
 
-def choose_shape(
-    symbols: int, characters: int, products: float, units: int | None, layers: int | None
-) -> Shape:
-    """The largest network that so much text, and so many multiplications, can train."""
+
+def choose_shape(symbols: int, budget: Budget, units: int | None, layers: int | None) -> Shape:
+    """The largest network that the budget can train."""
     if units is not None and not (0 < units <= MOST_UNITS and units % COLUMNS == 0):
         raise Refusal(f"units must be a multiple of {COLUMNS}, at most {MOST_UNITS:,}. Try 256.")
     if layers is not None and not 1 <= layers <= MOST_LAYERS:
         raise Refusal(f"layers must be from 1 to {MOST_LAYERS}.")
     smallest, *larger = (Shape(symbols, size, layers or _LAYERS) for size in ([units] if units else _UNITS))
-    most_weights = max(_FEWEST_WEIGHTS, _WEIGHTS_PER_CHARACTER * characters)
-    fitting = [
-        shape
-        for shape in larger
-        if shape.products <= most_weights and _readable(shape, products) >= _READ_PER_WEIGHT * shape.products
-    ]
+    fitting = [shape for shape in larger if budget.read_by(shape) >= _READ_PER_WEIGHT * shape.products]
     return fitting[-1] if fitting else smallest
 
 
-def choose_recipe(shape: Shape, characters: int, products: float, passes: float | None) -> Recipe:
-    """The more often the text will be read, the more noise is added against learning it by heart."""
-    most = characters * (passes or _MOST_PASSES)
-    expected = min(most, _readable(shape, products))
-    lanes, window = (32, 64) if expected > 4e6 else (16, 64) if expected > 1e6 else (16, 32)
-    batch, rate = lanes * window, 0.006
-    repetition = max(0.0, math.log2(expected / characters * min(1, shape.products / characters)))
+def choose_recipe(shape: Shape, budget: Budget) -> Recipe:
+    """A short run takes small batches, so that it still has some thousands of steps."""
+    read = budget.read_by(shape)
+    lanes, window = (32, 64) if read > 4e6 else (16, 64) if read > 1e6 else (16, 32)
+    batch = lanes * window
     # Weight decay forgets an update after about this many steps.
-    memory = max(1000, min(expected / 2, 2 * characters) / batch)
-    return Recipe(
-        shape=shape,
-        lanes=lanes,
-        window=window,
-        most_steps=math.ceil(most / batch),
-        expected_steps=math.ceil(expected / batch),
-        rate=rate,
-        decay=1 / (rate * memory),
-        dropout=min(0.25, 0.04 * repetition),
-        drop_connect=min(0.35, 0.06 * repetition),
-    )
-
-
-def _readable(shape: Shape, products: float) -> float:
-    """Characters. Learning from one takes three times the multiplications of predicting it."""
-    return products / (3 * shape.products)
+    memory = max(1000, min(read / 2, 2 * budget.characters) / batch)
+    steps = math.ceil(budget.most_read / batch), math.ceil(read / batch)
+    return Recipe(shape, budget.characters, lanes, window, *steps, _RATE, 1 / (_RATE * memory))
 
 
 @cache

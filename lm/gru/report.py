@@ -31,3 +31,12 @@ class Report:
     ending: Ending
     characters: int  # In the training text.
     notes: tuple[str, ...] = ()
+    earlier_seconds: float = 0.0  # Spent on the model that was trained further.
+
+    @property
+    def seconds(self) -> float:
+        return self.curve[-1].seconds if self.curve else 0.0
+
+    @property
+    def total_seconds(self) -> float:
+        return self.earlier_seconds + self.seconds

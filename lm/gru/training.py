@@ -18,10 +18,10 @@ from lm.gru.scoring import probabilities
 from lm.gru.tile import HAS_BFLOAT16
 from lm.gru.weights import Weights
 
-_CHECKS = 20
+_FEWEST_CHECKS, _MOST_CHECKS = 4, 20
 _LONGEST_UNCHECKED = 15.0  # Seconds.
-_CHECKED_SHARE = 1 / 250  # Of the characters read in all, so that checking takes a few percent of the time.
-_FEWEST_CHECKED = 8_000
+_CHECKED_SHARE = 0.1  # Characters checked for each that is learned, which takes about 4% of the time.
+_FEWEST_CHECKED = 8_000  # At each check.
 _CHECK_LEAD_IN = 128
 _PATIENCE = 3  # Checks.
 _OVERFITTING_BITS = 0.005
@@ -41,8 +41,9 @@ class Trainer:
     ) -> None:
         self._material, self._recipe, self._seconds = material, recipe, seconds
         self._progress, self._write = progress, write
-        checked = max(_FEWEST_CHECKED, int(recipe.expected_steps * recipe.batch * _CHECKED_SHARE))
-        self._held_out = material.held_out[:checked]
+        checked = int(recipe.expected_steps * recipe.batch * _CHECKED_SHARE)
+        self._held_out = material.held_out[: max(_FEWEST_CHECKED, checked // _MOST_CHECKS)]
+        self._checks = min(max(checked // len(self._held_out), _FEWEST_CHECKS), _MOST_CHECKS)
         self._curve: list[Check] = []
         self._losses: list[float] = []
         self._kept: Check | None = None
@@ -78,12 +79,14 @@ class Trainer:
             self._losses.append(loss)
             elapsed = time.perf_counter() - self._started
             fraction = min(1, max(elapsed / self._seconds, self._steps / self._recipe.most_steps))
-            due = int(fraction * _CHECKS) > int(checked_fraction * _CHECKS)
+            due = int(fraction * self._checks) > int(checked_fraction * self._checks)
             if due or (elapsed - checked_at > _LONGEST_UNCHECKED and self._seconds < math.inf):
                 checked_fraction, checked_at = fraction, elapsed
                 self._check(learner.optimizer.average, elapsed)
                 if fraction < 1 and is_overfitting(self._curve):
                     return "overfitting"
+                # A busy machine takes fewer steps than expected, which need less noise.
+                learner.set_noise(self._recipe.noise_for(self._steps / fraction))
             if self._progress and (due or elapsed - told_at > _STATUS_EVERY):
                 told_at, latest = elapsed, self._curve[-1] if self._curve else None
                 self._progress(
