@@ -1,6 +1,7 @@
 """Runs a request: rights, cooldowns, validation, the handler, and turning failures into replies."""
 
 import dataclasses
+import errno
 import logging
 import secrets
 import time
@@ -13,6 +14,7 @@ from bot.commands.options import Attachment, Upload, UsageError
 from bot.commands.parser import Request
 from bot.commands.reply import Reply, Status
 from bot.commands.spec import Command
+from bot.store.database import StoreFault
 from lm.errors import Refusal
 
 log = logging.getLogger(__name__)
@@ -22,6 +24,11 @@ def failure(error: Exception) -> Reply:
     """The reply for an exception. One that was not expected is logged under a reference."""
     if isinstance(error, Refusal):
         message = str(error)
+        if isinstance(error, StoreFault):
+            log.warning("%s", message)
+    elif isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        message = "The bot's disk is full, so nothing was saved. Its operator must free some space."
+        log.warning("The disk is full")
     elif isinstance(error, MemoryError):
         message = "That needs more memory than the bot has. Try a lower order or a smaller corpus."
     else:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from bot.commands.context import Context
+from bot.commands.current_topics import topic_corpus
 from bot.commands.imitation import member_corpus
 from bot.commands.model_options import MODEL_OPTIONS, chosen_model, model_choice
 from bot.commands.options import Integer, Member, Number, String, Switch, UsageError
@@ -90,6 +91,10 @@ def _voice(context: Context, choice: ModelChoice, options: Mapping[str, Any]) ->
     if options["as"] is not None:
         corpus, label = member_corpus(context, options["as"])
         return _voice_of(chosen_model(context, choice, corpus).model, label, corpus, choice)
+    if options["topic"] is not None:
+        corpus, about = topic_corpus(context, options["topic"])
+        fitted = chosen_model(context, choice, corpus)
+        return _voice_of(fitted.model, f"{fitted.label} on {about}", corpus, choice)
     fitted = chosen_model(context, choice)
     corpus = corpora.of(channel_id) if choice.model == "gru" else context.corpus
     label = f"{fitted.label} on {fitted.learned_from}"

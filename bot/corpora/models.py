@@ -128,7 +128,10 @@ def _gru(corpus: ChannelCorpus, channel_id: int) -> Fitted:
     with corpus.store.read() as db:
         if own := _own_gru(corpus, channel_id):
             model = corpus.derived(own, lambda _: lm.GruModel.from_bytes(trained.weights(db, own.id)))
-            return Fitted(model, "GRU", corpus.label, ())
+            learned = trained.source_ids(db, own.id)
+            newer = [source.name for source in corpus.sources if source.id not in learned]
+            notes = (f"The GRU has not seen {newer[0]}. `!train` again to include it.",) if newer else ()
+            return Fitted(model, "GRU", "part of " * bool(newer) + corpus.label, notes)
     note = (
         "This channel has no GRU of its own, so this is the one that learned Shakespeare. `!train` makes one."
     )

@@ -21,6 +21,7 @@ from bot.commands.parser import Request
 from bot.commands.reply import Reply, progress_text
 from bot.discord.gate import Busy
 from bot.discord.responders import SEND_ERRORS, Responder, cause_of
+from bot.store import copies
 from lm.errors import Refusal
 
 if TYPE_CHECKING:
@@ -42,7 +43,8 @@ class Exchange:
 
     def upload(self, attachment: discord.Attachment, from_message: bool = False) -> Upload:
         """The attachment, to be downloaded only once the dispatcher has let the command through."""
-        loop, limit = asyncio.get_running_loop(), self._client.app.settings.max_upload_mb
+        loop, settings = asyncio.get_running_loop(), self._client.app.settings
+        limit = settings.max_upload_mb
         fetched: list[Path] = []
 
         def fetch() -> Path:
@@ -57,7 +59,9 @@ class Exchange:
                     raise Refusal(
                         f"Discord did not hand over {attachment.filename}. Attach it again."
                     ) from None
-                path = Path(self._downloads.enter_context(tempfile.TemporaryDirectory())) / "upload"
+                # The next start sweeps this prefix, should the process be killed meanwhile.
+                folder = tempfile.TemporaryDirectory(prefix=copies.UNFINISHED, dir=settings.data_dir)
+                path = Path(self._downloads.enter_context(folder)) / "upload"
                 path.write_bytes(content)
                 fetched.append(path)
             return fetched[0]

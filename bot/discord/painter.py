@@ -7,6 +7,7 @@ from concurrent.futures import Executor
 from functools import partial
 
 from loky import get_reusable_executor
+from loky.backend.context import LokyContext
 
 from bot.commands.reply import Reply
 from bot.jobs.local import BLANK_SECRETS, belong_to
@@ -18,7 +19,12 @@ def drawing_process() -> Executor:
     """Matplotlib holds the interpreter lock while it draws, so it gets a process. A dead one is replaced."""
 
     return get_reusable_executor(
-        1, timeout=IDLE_SECONDS, initializer=belong_to, initargs=(os.getpid(),), env=BLANK_SECRETS
+        1,
+        context=LokyContext(),
+        timeout=IDLE_SECONDS,
+        initializer=belong_to,
+        initargs=(os.getpid(),),
+        env=BLANK_SECRETS,
     )
 
 

@@ -26,13 +26,17 @@ _REMEDIES: dict[type[apsw.Error], str] = {
 }
 
 
+class StoreFault(Refusal):
+    """Something about the store that its operator must mend."""
+
+
 @contextmanager
 def explained() -> Iterator[None]:
     """Turn the failures that an operator can mend into refusals."""
     try:
         yield
     except tuple(_REMEDIES) as error:
-        raise Refusal(_REMEDIES[type(error)]) from error
+        raise StoreFault(_REMEDIES[type(error)]) from error
 
 
 def connect(path: Path, key: str | None) -> Db | None:

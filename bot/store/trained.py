@@ -38,3 +38,10 @@ def latest(db: Db, channel_id: int, kind: str) -> Trained | None:
 
 def weights(db: Db, model_id: int) -> bytes:
     return db.execute("SELECT data FROM trained_models WHERE id = ?", (model_id,)).get
+
+
+def source_ids(db: Db, model_id: int) -> set[int]:
+    return {
+        row[0]
+        for row in db.execute("SELECT source_id FROM trained_model_sources WHERE model_id = ?", (model_id,))
+    }

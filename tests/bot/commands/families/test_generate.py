@@ -76,3 +76,11 @@ def test_textbook_greedy_text_on_brown(chat, data_folder):
     chat("corpus add brown/news")
     reply = chat("generate living order=2 smoothing=mle temperature=0 boundaries=off length=9")
     assert reply.data["text"].replace(" ", "") == "livinginthefirsttime.ThePresidentKennedy,"
+
+
+def test_blend_and_required_word(chat):
+    chat.add([*BAKING, "they bake a cake"], "baking.txt")
+    chat.add(["we sail boats", "they sail a ship"], "sailing.txt")
+    reply = chat("generate blend=baking.txt:3,sailing.txt with=ship")
+    assert "ship" in reply.data["text"].lower() and "baking.txt 75% + sailing.txt 25%" in reply.footer
+    assert "do not go together" in chat.refused("generate blend=baking.txt topic=1")
