@@ -5,6 +5,7 @@ The bot has no list of members, so the rule is checked for every set of roles th
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
+from itertools import product
 
 
 @dataclass(frozen=True)
@@ -31,12 +32,17 @@ class Audience:
         """Whether nobody can be in this audience without being in the other."""
         if other.age_restricted and not self.age_restricted:
             return False
-        other_is_open = other.admits(()) and all(other.roles.values())
-        for member in {*self.members, *other.members}:
-            if self.members.get(member, True) and not other.members.get(member, other_is_open):
-                return False
         # If any set of roles breaks the rule, two do: one that lets in here and one that shuts out there.
         letting_in = [None, *self.server_roles, *(role for role, allowed in self.roles.items() if allowed)]
         shutting_out = [None, *(role for role, allowed in other.roles.items() if not allowed)]
-        pairs = ({first, second} - {None} for first in letting_in for second in shutting_out)
-        return all(other.admits(roles) for roles in pairs if self.admits(roles))  # type: ignore[arg-type]
+        pairs = [{role for role in pair if role is not None} for pair in product(letting_in, shutting_out)]
+        # Members with overwrites of their own: one stands for all who have the same two.
+        singled_out = {
+            (self.members.get(m), other.members.get(m)): m for m in (*self.members, *other.members)
+        }.values()
+        return all(
+            other.admits(roles, member)
+            for member in (None, *singled_out)
+            for roles in pairs
+            if self.admits(roles, member)
+        )

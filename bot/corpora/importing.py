@@ -84,11 +84,10 @@ class Import:
             raise
 
     def _fill(self, source_id: int, batches: Iterable[list[Document]]) -> Source:
-        from lm.text import Tokenized
-
         whole, texts, tokenized = hashlib.blake2b(digest_size=16), hashlib.blake2b(digest_size=16), False
         for batch in batches:
-            tokenized = bool(batch) and isinstance(batch[0].text, Tokenized)
+            # Tokenized is the one subclass of str, and importing it would load Numba.
+            tokenized = bool(batch) and type(batch[0].text) is not str
             rows = json.dumps(batch, ensure_ascii=False)
             whole.update(rows.encode())
             texts.update("".join([f"{document.text}\0" for document in batch]).encode())

@@ -43,7 +43,7 @@ class DateReader:
     def _seconds(self, text: str) -> float:
         if len(text) > 60:
             raise ValueError(text)
-        if len(text) != 8 and _NUMBER.fullmatch(text):
+        if "-" not in text and len(text) != 8 and _NUMBER.fullmatch(text):
             return _from_number(float(text))
         try:
             moment = datetime.fromisoformat(text)

@@ -56,9 +56,11 @@ def plain_name(name: str) -> str:
 
 def as_id(value: object) -> int | None:
     """A Discord id, given as a number or as digits."""
+    if type(value) is str and len(value) <= 19 and value.isdecimal():
+        return number if 0 < (number := int(value)) < 1 << 63 else None
     text = str(value).strip("'=\" ").removesuffix(".0")  # As spreadsheets write long numbers.
-    if len(text) <= 19 and text.isascii() and text.isdigit():
-        return number if 0 < (number := int(text)) < 1 << 63 else None
+    if len(text) <= 19 and text.isdecimal():
+        return as_id(text)
     if _ROUNDED_ID.fullmatch(text):
         raise Refusal(
             f"A spreadsheet has rounded its ids (to {text}), so members' opt-outs cannot be matched. "

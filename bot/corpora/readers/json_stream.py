@@ -16,6 +16,7 @@ from lm.errors import Refusal
 DECODER = json.JSONDecoder(strict=False)
 
 _SPACE = re.compile(r"\s*")
+_NEXT_RECORD = re.compile(r"\s*+,\s*+(?=\{)")
 _TEXT_LISTS = (*TEXT_NAMES, "data", "items", "records", "rows", "results", "documents", "entries", "lines")
 _LOOKAHEAD = 64  # A value or an error this near the window's end may only be cut off.
 
@@ -68,6 +69,9 @@ class JsonStream:
     def _items(self) -> Iterator[Any]:
         for _ in self._members("]"):
             yield self._value()
+            while comma := _NEXT_RECORD.match(self._window, self._at):  # The usual case, in one step.
+                self._at = comma.end()
+                yield self._value()
 
     def _members(self, closer: str) -> Iterator[None]:
         """Stops before each member of the list or object that opens here. A last comma is forgiven."""

@@ -1,0 +1,144 @@
+import time
+
+import pytest
+
+from bot.commands.app import App
+from bot.corpora import forgetting
+from bot.corpora.corpora import CHEAP_CHARACTERS, MAX_STALE_SECONDS, REFRESH_AFTER_SECONDS, Corpora
+from bot.corpora.hearing import Sighting
+from bot.store import trained
+from tests.support.chat import Chat, said
+from tests.support.heard import hear, listen, message, stored
+from tests.support.waiting import until
+
+
+@pytest.fixture
+def settings_overrides():
+    return {"learn_from_messages": True}
+
+
+@pytest.fixture(autouse=True)
+def listening(chat):
+    listen(chat)
+
+
+def edited(sighting, text, at):
+    return sighting._replace(document=sighting.document._replace(text=text), changed_at=at)
+
+
+def deleted(sighting):
+    return Sighting.deleted(*sighting[:3])
+
+
+def has_model(app):
+    with app.store.read() as db:
+        return trained.latest(db, 10, "gru") is not None
+
+
+def publish(app):
+    with app.store.write() as db:
+        assert trained.publish(db, 10, "gru", b"weights", app.corpora.of(10).sources)
+
+
+@pytest.mark.parametrize("one_batch", [True, False])
+def test_events_may_come_twice_and_out_of_order(app, chat, one_batch):
+    first, second, third = (message(chat, text) for text in ("one", "two", "three"))
+    events = [first, first, second, edited(first, "uno", 5), edited(first, "ein", 4), first]
+    events += [deleted(third), third]
+    for batch in [events] if one_batch else [[event] for event in events]:
+        hear(chat, *batch)
+    assert app.corpora.of(10).texts() == ["uno", "two"]
+
+
+def test_nothing_is_learned_elsewhere_or_once_it_is_off(app, chat):
+    kept, changed, gone = hear(chat, *(message(chat, text) for text in ("kept", "changed", "gone")))
+    hear(chat, message(chat.but(channel_id=11), "elsewhere"))
+    assert "keeps 3 messages" in said(chat("listen off"))
+    hear(chat, message(chat, "late"), edited(changed, "new", 5), deleted(gone), kept)
+    assert (stored(app), stored(app, 11)) == (["kept"], [])
+
+
+def test_a_heard_message_is_used_at_once_in_a_small_corpus(chat):
+    hear(chat, message(chat, "we bake"))
+    assert chat("stats").data["tokens"] == 2
+    hear(chat, message(chat, "quokka parade today"))
+    assert chat("stats").data["tokens"] == 5
+
+
+def test_a_large_corpus_is_renewed_within_a_minute_and_never_quotes_deleted_text(app, chat):
+    now = [0.0]
+    corpora = Corpora(app.store, app.corpora.cache, True, lambda: now[0])
+    secret, _ = hear(chat, message(chat, "secret"), message(chat, "x" * CHEAP_CHARACTERS))
+
+    def size():
+        return corpora.of(10).derived("size", lambda this: sum(map(bool, this.texts())), keep_warm=True)
+
+    assert size() == 2
+    hear(chat, deleted(secret))
+    assert size() == 2
+    assert corpora.of(10).quote([0]) == [None]
+    now[0] = REFRESH_AFTER_SECONDS + 1
+    until(lambda: size() == 1)
+    hear(chat, message(chat, "new"))
+    now[0] += MAX_STALE_SECONDS
+    assert size() == 2
+    corpora.close()
+
+
+def test_a_deleted_message_leaves_a_trained_model_within_a_day(app, chat):
+    first, _ = hear(chat, message(chat, "one"), message(chat, "two"))
+    publish(app)
+    forgetting.expire(app.corpora, 600, time.time() + 86_400)
+    hear(chat, deleted(first))
+    forgetting.expire(app.corpora, 600, time.time() + 3600)
+    assert has_model(app)
+    forgetting.expire(app.corpora, 600, time.time() + 85_000)
+    assert not has_model(app)
+
+
+def test_erasure_withdraws_a_model_that_knows_a_message_deleted_just_before(app, chat):
+    mine, _ = hear(chat, message(chat, "mine", author=8), message(chat, "other"))
+    publish(app)
+    hear(chat, deleted(mine))
+    chat.member(8)("privacy erase confirm=on")
+    assert not has_model(app)
+
+
+def test_retention_asks_first_and_then_holds(app, chat):
+    hear(chat, message(chat, "old", days_ago=40), message(chat, "new", days_ago=20))
+    question = chat.attempt("listen retention 30")
+    assert "deletes 1 stored message" in said(question)
+    assert len(stored(app)) == 2
+    chat.press(question, "Delete them")
+    hear(chat, message(chat, "older", days_ago=50)._replace(from_history=True))
+    assert stored(app) == ["new"]
+    assert "1 message stored. Messages are kept for 30 days" in said(chat("corpus"))
+    forgetting.expire(app.corpora, 600, time.time() + 11 * 86_400)
+    assert stored(app) == []
+
+
+@pytest.mark.parametrize("settings_overrides", [{"learn_from_messages": True, "max_channel_tokens": 2}])
+def test_a_full_corpus_pauses_and_says_so(app, chat):
+    hear(chat, message(chat, "more than ten characters"))
+    hear(chat, message(chat, "no room"))
+    assert len(stored(app)) == 1
+    assert "Paused: the corpus is full" in said(chat("corpus"))
+
+
+def test_removing_the_chat_stops_the_listening(app, chat):
+    hear(chat, message(chat, "one"))
+    assert "stopped learning" in said(chat("corpus remove chat"))
+    hear(chat, message(chat, "two"))
+    assert stored(app) == []
+
+
+def test_messages_are_withheld_once_the_operator_switches_learning_off(app, chat):
+    hear(chat, message(chat, "one"))
+    publish(app)
+    later = App(app.settings.model_copy(update={"learn_from_messages": False}))
+    hear(Chat(later), message(chat, "two"))
+    forgetting.expire(later.corpora, 600)
+    assert later.corpora.of(10).is_starter
+    assert "not being used" in said(Chat(later)("corpus"))
+    assert (stored(app), has_model(app)) == (["one"], False)
+    later.close()
