@@ -121,7 +121,7 @@ class ClusterExecutor:
             except OSError as error:
                 raise Refusal(
                     "The cluster's scheduler cannot be reached, or it refused the bot's certificate. "
-                    "The bot's operator can check it with `chattergram doctor`."
+                    "The bot's operator must start it, or correct the CHATTERGRAM_SCHEDULER settings."
                 ) from error
             return self._client
 

@@ -2,10 +2,15 @@
 
 import json
 import re
+from contextlib import closing
 
 import psutil
 
+from bot.corpora.models import GRU
+from bot.store import trained
+from bot.store.database import Store
 from tests.support.standin import MEMBER, BotProcess, StandIn
+from tests.support.standin.process import DATA_KEY
 from tests.support.waiting import eventually, has_ended
 
 PROBE = {"LAUNCHER_PROBE": "tests.support.waiting_job"}
@@ -67,4 +72,26 @@ async def test_the_shell_and_the_bot_see_and_cancel_each_others_jobs(tmp_path):
             await terminal.logged(r"\d+\n")
             await discord.say("!jobs").reply(r"3 +await +running")
         await discord.say("!jobs").reply("Job 3: The terminal that ran it was closed")
+
+        worker = await next_worker(discord.say(f"!await {never}"))
+        assert await bot.stop() == 0
+        assert has_ended(worker)
+        assert (await shell("jobs"))["jobs"][0] == {"id": 4, "kind": "await", "state": "queued", "note": ""}
         assert "Traceback" not in bot.log
+        assert "without waiting" not in bot.log
+
+
+async def test_a_kill_during_training_leaves_the_last_model(tmp_path):
+    def weights():
+        with closing(Store(bot.data, DATA_KEY)) as store, store.read() as db:
+            return trained.weights(db, trained.latest(db, discord.channels[0], GRU).id)
+
+    async with StandIn() as discord, BotProcess(discord, tmp_path) as bot:
+        await bot.ready()
+        await discord.say("!corpus add python").reply("Added")
+        await discord.say("!train 0.01").reply(lambda post: post.files)
+        before = weights()
+        await discord.say("!train 5").reply("%")
+        await discord.say("!help").reply()
+        await bot.kill()
+        assert weights() == before

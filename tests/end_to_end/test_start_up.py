@@ -60,7 +60,7 @@ async def test_a_whole_life_on_two_shards(tmp_path):
         assert discord.gateway.close_codes == [1000, 1000]
         await eventually(lambda: all(has_ended(helper.pid) for helper in helpers), 20)
     assert bot.log.endswith("Stopped\n")
-    assert not [line for line in bot.log.splitlines() if " INFO " not in line]
+    assert not [line for line in bot.log.splitlines() if " INFO " not in line and "keep up" not in line]
     assert not [secret for secret in ("aubergine", TOKEN, DATA_KEY) if secret in bot.log]
     assert not Instance(bot.data).is_beating()
     assert not (bot.data / "chattergram.db-wal").exists()

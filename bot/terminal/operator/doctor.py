@@ -89,12 +89,13 @@ def _disk(settings: Settings) -> Iterator[Finding]:
 
 def _store(settings: Settings) -> Iterator[Finding]:
     path = settings.data_dir / STORE_NAME
-    if not os.path.exists(path):  # noqa: PTH110
+    if not os.path.exists(path) or not path.stat().st_size:  # noqa: PTH110
         yield Finding("ok", "There is none yet. The first command makes it.")
         return
     encrypted = copies.check(path, key_of(settings))
+    size = sum(file.stat().st_size for file in settings.data_dir.glob(f"{STORE_NAME}*"))
     state = "encrypted" if encrypted else "not encrypted until its first use with a key"
-    yield Finding("ok" if encrypted else "note", f"{path.stat().st_size / 1e6:,.1f} MB, sound, {state}.")
+    yield Finding("ok" if encrypted else "note", f"{size / 1e6:,.1f} MB, sound, {state}.")
 
 
 def _discord(settings: Settings) -> Iterator[Finding]:

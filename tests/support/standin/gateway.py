@@ -90,6 +90,7 @@ class Gateway:
     async def _answer(self, socket, op, d):
         """The session to deliver from here on and the position in it, if the frame starts one."""
         if op == HEARTBEAT:
+            await asyncio.sleep(0.1)  # discord.py takes an answer that comes at once for a very late one.
             await socket.send_json({"op": HEARTBEAT_ACK})
         elif op == IDENTIFY:
             self.identifies.append(d)
