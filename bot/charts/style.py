@@ -7,6 +7,7 @@ and the type is large enough to read when a phone shows the picture at less than
 from __future__ import annotations
 
 import io
+import re
 import unicodedata
 from collections.abc import Sequence
 from functools import cache
@@ -78,13 +79,15 @@ def text_width(text: str, size: float = TEXT_SIZE) -> float:
 def legible(text: str, *, width: float = WIDTH - 2 * MARGIN, size: float = TEXT_SIZE, number: int = 0) -> str:
     """Users' text as one line that the font can draw within `width`.
 
-    Text with characters that the font lacks is shown as `#number`, its place in the reply's own list.
-    Without a number, each such character becomes a box.
+    Text with characters that the font lacks is shown as `#number`, its place in the reply's own list,
+    unless it begins with one of its own (`18. …`). Without a number, each such character becomes a box.
     """
     advances = _advances()
     shown = [c for c in " ".join(text.split()) if unicodedata.category(c) not in ("Cc", "Cf")]
     line = "".join(c if c in advances else "□" for c in shown)
     if number and not (shown and all(c in advances for c in shown)):
+        if numbered := re.fullmatch(r"(\d+)\. (.*)", line):
+            number, line = int(numbered[1]), numbered[2]
         line = f"#{number} {line}" if any(c.isalnum() for c in line) else f"#{number}"
     if text_width(line, size) <= width:
         return line

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import TYPE_CHECKING, Any
 
 from bot.commands.context import Context
@@ -50,33 +51,46 @@ def chosen_corpus(context: Context, name: str | None) -> ChannelCorpus:
     return context.app.corpora.named(context.caller.channel_id, name, context.progress)
 
 
-def content_words(corpus: ChannelCorpus) -> Flags:
+def content_words(corpus: ChannelCorpus, *, phrases: bool = False) -> Flags:
     """Which forms of the corpus's lexicon are neither stop words nor names."""
     from lm.stats.content import content_forms
 
-    return corpus.derived("content", lambda this: content_forms(this.encoded(), this.column("author_name")))
+    return corpus.derived(
+        ("content", phrases),
+        lambda this: content_forms(this.encoded(), this.column("author_name"), phrases=phrases),
+    )
 
 
 def refuse_members(corpus: ChannelCorpus, phrase: str) -> None:
-    """Figures on a member's name would be statistics on that member."""
-    from lm.stats.content import author_forms
-    from lm.stats.lexicon import fold, lexicon_of
+    """Refuse a phrase that is a member's name, give or take stop words: its figures would be about them."""
+    from lm.stats.lexicon import fold
 
     named = False
     if corpus.has_messages:
-        names = corpus.derived("names", lambda this: author_forms(this.encoded(), this.column("author_name")))
-        index = lexicon_of(corpus.encoded()).index
-        named = any(names[index.get(fold(word.strip("@*")), 0)] for word in phrase.split())
+        names, stop = corpus.derived("names", _names_and_stop_words)
+        words = {fold(word.strip("@*")).removesuffix("'s") for word in phrase.split()} - stop
+        named = bool(words) and words <= names
     if named or _MENTION.search(phrase):
         raise Refusal("That names a member, and the bot gives no statistics on members. Try another word.")
+
+
+def _names_and_stop_words(corpus: ChannelCorpus) -> tuple[set[str], frozenset[str]]:
+    from lm.stats.content import author_forms, stop_words
+    from lm.stats.lexicon import lexicon_of
+
+    lexicon = lexicon_of(corpus.encoded())
+    return set(
+        compress(lexicon.forms, author_forms(corpus.encoded(), corpus.column("author_name")))
+    ), stop_words(lexicon)
 
 
 def occurrences(corpus: ChannelCorpus, phrase: str) -> Matches:
     """Where a phrase is; quotation marks typed around it are not part of it."""
     from lm.stats.search import find
 
+    phrase = phrase.strip('"“”') or phrase
     refuse_members(corpus, phrase)
-    return find(corpus.encoded(), phrase.strip('"“”') or phrase)
+    return find(corpus.encoded(), phrase)
 
 
 def absence(corpus: ChannelCorpus, phrase: str) -> Text:
@@ -85,7 +99,7 @@ def absence(corpus: ChannelCorpus, phrase: str) -> Text:
 
     common = most_common_forms(corpus.encoded(), 5000, content_words(corpus))
     near = nearest(phrase, (form for form, _ in common), 0.8)
-    hint = [" Did you mean “", literal(near), "”?"] if near else ""
+    hint: Text = [" Did you mean “", literal(near), "”?"] if near else ""
     return ["“", literal(shortened(phrase, 100)), "” does not occur in ", literal(corpus.label), ".", hint]
 
 

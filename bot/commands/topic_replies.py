@@ -33,7 +33,7 @@ class TopicReplies:
     model: TopicModel
 
     def overview(self, page_number: int, chosen: bool) -> Reply:
-        model, words = self.model, self.model.top_words()
+        model, words = self.model, self.model.telling_words()
         page = Page(page_number, _PER_PAGE, len(model))
         passages = [
             next(iter(self._quotes(index, 1, 100 if len(model) > 10 else 200)), "")
@@ -83,8 +83,8 @@ class TopicReplies:
 
     def single(self, number: int, index: int, by: str | None) -> Reply:
         model = self.model
-        words = model.top_words(15)[index]
-        weights = sorted(model.topic_words[index].tolist(), reverse=True)[: len(words)]
+        words = model.telling_words(15)[index]
+        weights = model.topic_words[index, list(map(model.words.index, words))].tolist()
         quotes = self._quotes(index, 3, 300)
         draw = partial(
             bar_chart,
@@ -125,7 +125,7 @@ class TopicReplies:
     def about(self, text: str) -> Reply:
         from lm.stats.summary import largest
 
-        mixture, words, labels = self.model.topics_of(text), self.model.top_words(), self._labels()
+        mixture, words, labels = self.model.topics_of(text), self.model.telling_words(), self._labels()
         main = [index for index in largest(mixture, 5).tolist() if mixture[index] >= min(0.05, mixture.max())]
         shares = [f"{mixture[index]:.0%}" for index in main]
         draw = partial(
@@ -156,7 +156,7 @@ class TopicReplies:
         import numpy as np
 
         page = Page(page_number, _GROUPS_PER_PAGE, len(split.names))
-        shares, words = self._shares(split), self.model.top_words(2)
+        shares, words = self._shares(split), self.model.telling_words(2)
         names, shown = split.names[page.span], shares[page.span]
         peaks = [split.names[row] for row in np.nan_to_num(shares).argmax(axis=0)]
         rows = [
@@ -206,7 +206,7 @@ class TopicReplies:
         ]
 
     def _labels(self) -> list[str]:
-        return [f"{index}  {', '.join(words)}" for index, words in enumerate(self.model.top_words(3), 1)]
+        return [f"{index}. {', '.join(words)}" for index, words in enumerate(self.model.telling_words(3), 1)]
 
     def _figures(self, index: int) -> str:
         return f"{self.model.shares[index]:.0%} · coherence {self.model.coherence[index]:.2f}"
@@ -224,7 +224,7 @@ class TopicReplies:
 
     def _data(self, **more: Any) -> dict[str, Any]:
         model = self.model
-        figures = {"topics": model.top_words(), "shares": model.shares, "coherence": model.coherence}
+        figures = {"topics": model.telling_words(), "shares": model.shares, "coherence": model.coherence}
         return {**figures, "seed": self.choice.seed, "method": self.choice.method, **more}
 
 

@@ -38,7 +38,7 @@ def collocations(
     if size not in (2, 3) or measure not in MEASURES:
         raise Refusal(f"Collocations have a size of 2 or 3 words and a measure of {' or '.join(MEASURES)}.")
     if allowed is None:
-        allowed = content_forms(corpus)[lexicon_of(corpus).form_of]
+        allowed = content_forms(corpus, phrases=True)[lexicon_of(corpus).form_of]
     count = _bigrams if size == 2 else _trigrams
     words, table = count(corpus, allowed & (corpus.frequencies >= min_count), min_count)
     scores = np.round(MEASURES[measure](table), 9)  # Equal scores stay equal, whatever the order of the sums.

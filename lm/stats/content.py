@@ -24,10 +24,13 @@ _SMALL_GROUP = 100  # Among more authors than this, some are named after ordinar
 _NEARBY = 300  # Documents.
 
 
-def content_forms(corpus: Corpus, authors: Authors | None = None) -> Flags:
-    """Which forms of the corpus's lexicon are content words. `authors` has a name for each document."""
+def content_forms(corpus: Corpus, authors: Authors | None = None, *, phrases: bool = False) -> Flags:
+    """Which forms of the corpus's lexicon are content words. `authors` has a name for each document.
+
+    With `phrases`, English words that say little alone but may be part of a phrase are among them.
+    """
     lexicon = lexicon_of(corpus)
-    stop = stop_words(lexicon)
+    stop = stop_words(lexicon, phrases=phrases)
     content = np.array(
         [
             form not in stop
@@ -48,19 +51,20 @@ def bare(form: str) -> str:
     return _CLITICS.sub("", form) if "'" in form else form
 
 
-def stop_words(lexicon: Lexicon) -> frozenset[str]:
+def stop_words(lexicon: Lexicon, *, phrases: bool = False) -> frozenset[str]:
     """The stop words of English, and of each other language that a good part of the text is in."""
     lists = {language: lexicon.flags(words) for language, words in _stop_lists().items()}
     matches = {language: np.flatnonzero(flags & lexicon.is_word) for language, flags in lists.items()}
     left = lexicon.counts * lexicon.is_word
     enough = _LANGUAGE_SHARE * left.sum()
-    words = _stop_lists()["en"]
+    words = _stop_lists()["en"] - _open_class() if phrases else _stop_lists()["en"]
     while True:
         language = max(matches, key=lambda language: left[matches[language]].sum())
         explained = left[matches[language]]
         if explained.sum() <= enough or np.count_nonzero(explained) < _LANGUAGE_WORDS:
             return words
-        words |= _stop_lists()[language]
+        if language != "en":
+            words |= _stop_lists()[language]
         left[matches[language]] = 0
 
 
@@ -108,13 +112,24 @@ def _unlisted_stop_words(corpus: Corpus, lexicon: Lexicon, listed: Flags) -> Fla
     """For running text in a language without a good list: the short words that are common all through it."""
     counts = lexicon.counts * lexicon.is_word
     total = counts.sum()
-    running_text = total >= 500 and 3 * np.count_nonzero(counts == 1) > np.count_nonzero(counts)
+    ranked = np.sort(counts[counts > 0])[::-1]
+    # Unlike a list of keywords, running text has a few very common words and many that occur once.
+    running_text = total >= 500 and ranked[0] > 4 * ranked[:30][-1] and np.mean(ranked == 1) > 1 / 3
     if not running_text or counts[listed].sum() >= _WELL_COVERED * total:
         return np.zeros(len(counts), np.bool_)
     lengths = np.fromiter(map(len, lexicon.forms), np.int64)
     parts = np.array_split(lexicon.form_of[corpus.ids], 10)
     usual_in = sum(40 * np.bincount(part, minlength=len(counts)) > counts for part in parts)
-    return (counts >= 0.003 * total) & (lengths <= lengths @ counts / total) & (usual_in >= 7)
+    return (counts >= 0.003 * total) & (lengths <= 4) & (usual_in >= 7)
+
+
+@cache
+def _open_class() -> frozenset[str]:
+    """The English stop words that are neither function words, contractions, abbreviations nor filler."""
+    closed = f"{english.FUNCTION_WORDS} {english.CHAT_FILLER} {english.ARCHAIC}".split()
+    return frozenset(
+        word for word in _stop_lists()["en"].difference(closed) if word.isalpha() and len(word) > 2
+    )
 
 
 @cache

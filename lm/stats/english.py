@@ -1,5 +1,21 @@
 """Changes to the Stopwords ISO list for English, which was made for web search."""
 
+# The part of that list to keep out of phrases too. The rest makes New York, high school and open source.
+FUNCTION_WORDS = """
+a about above across after again against all almost along already also although always am among an and another
+any anyone anything are around as at be because been before being below between both but by can cannot cant
+could did didnt do does doesnt doing done dont down during each either else even ever every few for from get
+gets getting got had has have having he hello her here hers herself hi him himself his how however i if im in
+into is isnt it its itself ive just know let like many may maybe me might more most much must my myself
+neither never no none nor not nothing now of off oh ok okay on once one only onto or other others our ours
+ourselves out over own please quite rather really said same says shall she should since so some someone
+something still such sure than thank thanks that thats the their theirs them themselves then there these they
+this those thou though through thus to too toward towards under unless until unto up upon us very was we well
+were what whats when where whether which while who whom whose why will with within without would ye yes yet
+you your yours yourself
+make need needs see think tried try trying use used using want wants
+"""
+
 # On that list, but what a text can be about.
 SUBJECTS = """
 act ai area areas bill billion buy case cases cd click computer copy cry date face faces fire free goods

@@ -6,31 +6,28 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from lm.arrays import Floats
+from lm.stats.summary import largest
 from lm.topics import lda, nmf
 from lm.topics.quality import affinities, top_words
 
 _LADDER = (2, 3, 4, 6, 8, 10, 12, 16, 20)
-_TRIAL_PAIRS, _TRIAL_SWEEPS = 60_000, 8
+_BAR = 0.75  # A further topic must be this good, beside the average one.
+_TRIAL_WORDS, _TRIAL_PAIRS, _TRIAL_SWEEPS = 2500, 60_000, 8
 
 
 def choose_number(counts: csr_array, seed: int) -> int:
     """Fit quick trials to a sample, up a ladder of numbers and then around the best one."""
     most = max(2, min(_LADDER[-1], math.isqrt(counts.shape[0]), counts.shape[1] // 4))
+    counts = counts[:, np.sort(largest(np.bincount(counts.indices), _TRIAL_WORDS))]
     sample = sample_rows(counts, _TRIAL_PAIRS, seed)
-    # A further topic must be this good, beside the average. A sample supports fewer than the whole does.
-    bar = 0.62 if sample is counts else 0.5
-    sample = sample[:, np.unique(sample.indices)]
-    weights = nmf.tf_idf(sample)
-    directions = nmf.main_directions(weights, most, seed)
+    guesser = nmf.Guesser(sample, most, seed)
 
     merits: dict[int, float] = {}
     untried = {min(number, most) for number in _LADDER}
     while untried:
         for number in sorted(untried):
-            _, topic_words = lda.fit(
-                sample, *nmf.factorize(weights, directions[:, :number], _TRIAL_SWEEPS), _TRIAL_SWEEPS
-            )
-            merits[number] = _distinct_coherence(affinities(sample, top_words(topic_words))) / number**bar
+            _, topic_words = lda.fit(sample, *guesser.guess(number, _TRIAL_SWEEPS), _TRIAL_SWEEPS)
+            merits[number] = _distinct_coherence(affinities(counts, top_words(topic_words))) / number**_BAR
         best = max(merits, key=merits.__getitem__)
         untried = {number for number in (best - 1, best + 1) if 2 <= number <= most} - merits.keys()
     return best

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from lm.arrays import Floats
 from lm.stats.summary import largest
 from lm.text import Corpus
 from lm.topics.model import TopicModel
@@ -24,7 +23,7 @@ def typical_sentences(model: TopicModel, topic: int, top: int = 1) -> list[int]:
     passages, offsets = model.passages, model.passages.corpus.sentence_offsets
     worth = np.zeros(len(model.words))
     telling = largest(model.topic_words[topic], _TELLING_WORDS)
-    worth[telling] = np.sqrt(model.topic_words[topic, telling]) * _ownership(model, topic)[telling]
+    worth[telling] = np.sqrt(model.topic_words[topic, telling]) * model.ownership[topic, telling]
     fit = model.passage_topics[:, topic] * (model.counts.sign() @ worth)
 
     best: dict[bytes, tuple[float, int]] = {}  # By content, since chat repeats itself.
@@ -48,15 +47,10 @@ def text_about(model: TopicModel, topic: int) -> Corpus:
     passage = (
         np.minimum(model.passages.offsets.searchsorted(offsets[:-1], "right"), len(model.passage_topics)) - 1
     )
-    own_words = counts @ _ownership(model, topic) / (counts.sum(axis=1) + 1)
+    own_words = counts @ model.ownership[topic] / (counts.sum(axis=1) + 1)
     ranked = largest(own_words * np.sqrt(model.passage_topics[passage, topic]), len(lengths))
     share = model.shares[topic] * len(corpus.ids)
     wanted = max(_STRICTNESS * share, min(share, _FLUENT))
     chosen = np.zeros(len(lengths), np.bool_)
     chosen[ranked[: np.cumsum(lengths[ranked]).searchsorted(wanted) + 1]] = True
     return replace(corpus, document_offsets=offsets).select(chosen).compact()
-
-
-def _ownership(model: TopicModel, topic: int) -> Floats:
-    """P(topic | word)."""
-    return model.shares[topic] * model.topic_words[topic] / (model.shares @ model.topic_words)

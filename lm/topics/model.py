@@ -97,11 +97,25 @@ class TopicModel:
     @property
     def nbytes(self) -> int:
         """Not counting the corpus."""
-        return self.topic_words.nbytes + self.passage_topics.nbytes + self.passages.nbytes
+        return 2 * self.topic_words.nbytes + self.passage_topics.nbytes + self.passages.nbytes
 
     def top_words(self, top: int = 10) -> list[list[str]]:
         """Each topic's likeliest words, likeliest first."""
         return [[self.words[word] for word in row] for row in quality.top_words(self.topic_words, top)]
+
+    def telling_words(self, top: int = 10) -> list[list[str]]:
+        """`top_words` without other topics' words, which fill up the list of a topic that has few."""
+        owned = self.ownership > 0.3 / len(self)
+        return [
+            [self.words[word] for place, word in enumerate(row) if place == 0 or owned[topic, word]]
+            for topic, row in enumerate(quality.top_words(self.topic_words, top))
+        ]
+
+    @cached_property
+    def ownership(self) -> Floats:
+        """P(topic | word): a row for each topic."""
+        joint = self.shares[:, None] * self.topic_words
+        return joint / joint.sum(axis=0)
 
     @cached_property
     def shares(self) -> Floats:
@@ -148,10 +162,7 @@ def fit_counts(counts: csr_array, topics: int, seed: int = 0) -> Fit:
     """φ, θ and α of a matrix of counts, with the largest topic first."""
     counts = csr_array(counts, dtype=np.float32)
     sample = sample_rows(counts, _MOST_RESPONSIBILITIES // max(topics, 8), seed)
-    weights = nmf.tf_idf(sample)
-    passage_topics, topic_words = lda.fit(
-        sample, *nmf.factorize(weights, nmf.main_directions(weights, topics, seed))
-    )
+    passage_topics, topic_words = lda.fit(sample, *nmf.Guesser(sample, topics, seed).guess(topics))
     alpha, _ = lda.priors(sample, topics)
     if sample is not counts:
         passage_topics = lda.infer(counts, topic_words, alpha)

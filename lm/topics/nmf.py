@@ -12,6 +12,25 @@ from lm.compiled import kernel
 
 _POWER_ROUNDS, _SPARE_DIRECTIONS = 4, 10
 ROUNDS = 25
+_ROTATIONS = 10
+
+
+class Guesser:
+    """Makes first guesses for any number of topics up to `most`."""
+
+    def __init__(self, counts: csr_array, most: int, seed: int) -> None:
+        self.weights = tf_idf(counts)
+        self.directions = _singular_vectors(self.weights, most, seed)
+
+    def guess(self, topics: int, rounds: int = ROUNDS) -> tuple[Array, Array]:
+        """Passages' and words' weights in each topic, largest topic first, by alternating least squares."""
+        passages = _untangled(self.directions[:, :topics])
+        words = np.zeros((self.weights.shape[1], topics), np.float32)
+        for _ in range(rounds):
+            _improve(words, self.weights.T @ passages, passages.T @ passages)
+            _improve(passages, self.weights @ words, words.T @ words)
+        order = np.argsort(-passages.sum(axis=0) * words.sum(axis=0), kind="stable")
+        return passages[:, order], words[:, order]
 
 
 def tf_idf(counts: csr_array) -> csr_array:
@@ -24,8 +43,8 @@ def tf_idf(counts: csr_array) -> csr_array:
     return weights
 
 
-def main_directions(weights: csr_array, topics: int, seed: int) -> Array:
-    """The leading left singular vectors, by power iteration, each cut to its larger side (NNDSVD)."""
+def _singular_vectors(weights: csr_array, topics: int, seed: int) -> Array:
+    """The leading left singular vectors, by power iteration."""
     shape = weights.shape[0], topics + _SPARE_DIRECTIONS
     directions = np.random.default_rng(seed).standard_normal(shape, np.float32)
     for _ in range(_POWER_ROUNDS):
@@ -34,19 +53,20 @@ def main_directions(weights: csr_array, topics: int, seed: int) -> Array:
         directions = directions @ (rotation / np.sqrt(np.maximum(lengths, lengths[-1] * 1e-6))).astype(
             np.float32
         )
-    leading = directions[:, ::-1][:, :topics]
-    return np.maximum(leading * np.sign((leading * np.abs(leading)).sum(axis=0)), 0)
+    return directions[:, ::-1][:, :topics]
 
 
-def factorize(weights: csr_array, directions: Array, rounds: int = ROUNDS) -> tuple[Array, Array]:
-    """Passages' and words' weights in each topic, largest topic first, by alternating least squares."""
-    passages = directions.copy()
-    words = np.zeros((weights.shape[1], directions.shape[1]), np.float32)
-    for _ in range(rounds):
-        _improve(words, weights.T @ passages, passages.T @ passages)
-        _improve(passages, weights @ words, words.T @ words)
-    order = np.argsort(-passages.sum(axis=0) * words.sum(axis=0), kind="stable")
-    return passages[:, order], words[:, order]
+def _untangled(directions: Array) -> Array:
+    """Singular vectors mix topics of like size. Rotate them until each passage loads on few (varimax).
+
+    Each then keeps its larger side, as in NNDSVD.
+    """
+    rotated = directions
+    for _ in range(_ROTATIONS):
+        squares = rotated * rotated
+        left, _, right = np.linalg.svd(directions.T @ (rotated * (squares - squares.mean(axis=0))))
+        rotated = directions @ (left @ right)
+    return np.maximum(rotated * np.sign((rotated * np.abs(rotated)).sum(axis=0)), 0)
 
 
 @kernel(fastmath=True)

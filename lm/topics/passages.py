@@ -63,8 +63,11 @@ def find_passages(
     size = int(np.clip(np.sqrt(len(content)) / 2, 1, PASSAGE_WORDS))
 
     starts = np.ones(corpus.document_count, np.bool_)
+    repeated = np.count_nonzero(np.bincount(content)[content] > 1)
+    isolated = len(starts) >= 20 and repeated < len(starts)  # Too few shared words to link the documents.
+    size = min(4 * size, PASSAGE_WORDS) if isolated else size
     short = len(content) < 0.75 * size * len(starts)
-    if short and _neighbours_agree(count_words(content, before, len(words))):
+    if short and (isolated or _neighbours_agree(count_words(content, before, len(words)))):
         starts = _pool(before[:-1], _breaks(len(starts), works, times, before, size), size)
     cuts = _cuts(corpus, positions, before, max(size, 20))
     offsets = np.unique(np.concatenate([corpus.document_offsets[:-1][starts], cuts, [0, len(stream)]]))
@@ -100,14 +103,15 @@ def _content_words(corpus: Corpus, authors: Authors | None) -> tuple[list[str], 
 
 
 def _neighbours_agree(counts: csr_array) -> bool:
-    """Whether a document shares clearly more words with the next one than with any one.
+    """Whether a document shares clearly more words with the next two than with any two.
 
     Chat and prose do. Shuffled rows do not, and pooling those would only blur their topics.
     """
     present = counts.sign()
     documents = np.bincount(present.indices).astype(np.float64)
-    by_chance = documents @ (documents - 1) / counts.shape[0]
-    return bool(present[1:].multiply(present[:-1]).sum() > 1.3 * by_chance)
+    by_chance = 2 * documents @ (documents - 1) / counts.shape[0]
+    shared = sum(present[lag:].multiply(present[:-lag]).sum() for lag in (1, 2))
+    return bool(shared > 1.3 * by_chance + 2.5 * np.sqrt(by_chance))
 
 
 def _breaks(

@@ -68,7 +68,8 @@ def cfd(
     if samples and cumulative:
         raise UsageError("`cumulative` is for word lengths. Leave it out, or leave out the words.")
     source = chosen_corpus(context, corpus)
-    refuse_members(source, " ".join(samples))
+    for sample in samples:
+        refuse_members(source, sample)
     split = groups(source, by)
     arguments = source.encoded(), split.of_document, len(split.names)
     sizes = conditional.group_sizes(*arguments)

@@ -34,7 +34,12 @@ _LINES_A_PAGE, _CONTEXT = 10, 60
         choices=tuple(_MEASURES),
         aliases={"likelihood-ratio": "likelihood", "llr": "likelihood"},
     ),
-    Integer("min_count", "The fewest occurrences; by default 2, or more for PMI", low=2, high=1_000_000),
+    Integer(
+        "min_count",
+        "The fewest occurrences; by default 2, or more for PMI and trigrams",
+        low=2,
+        high=1_000_000,
+    ),
     Switch("stop_words", "Let stop words in", False),
     CORPUS,
     PAGE,
@@ -56,9 +61,10 @@ def collocations(
 
     source = chosen_corpus(context, corpus)
     encoded, lexicon = source.encoded(), lexicon_of(source.encoded())
-    # PMI is highest for the rarest words, so in a large corpus it needs a higher floor to show real phrases.
-    fewest = min_count or (max(2, round(len(encoded.ids) ** 0.5 / 100)) if measure == "pmi" else 2)
-    allowed = (lexicon.is_word if stop_words else content_words(source))[lexicon.form_of]
+    # PMI favours the rarest words, and a strong pair lifts any trigram: both need a higher floor.
+    plain = (size, measure) == ("2", "likelihood")
+    fewest = min_count or (2 if plain else max(2, round(len(encoded.ids) ** 0.5 / 100)))
+    allowed = (lexicon.is_word if stop_words else content_words(source, phrases=True))[lexicon.form_of]
     found = source.derived(
         ("collocations", size, measure, fewest, stop_words),
         lambda _: strongest(
@@ -92,7 +98,7 @@ def collocations(
     draw = partial(
         bar_chart,
         "Collocations",
-        phrases,
+        [f"{row[0]}. {row[1]}" for row in rows],
         [item.score for item in shown],
         subtitle=f"{_MEASURES[measure]} in {source.label}",
         value_labels=scores,
