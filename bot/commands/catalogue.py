@@ -9,6 +9,17 @@ from types import ModuleType
 from bot.commands import families
 from bot.commands.spec import COMMANDS, Command
 
+GROUP_SUMMARIES = {
+    "arpa": "Write and read n-gram models as ARPA files",
+    "contest": "Run or join a language-model competition",
+    "corpus": "See and change what this channel's models learn from",
+    "jobs": "See and cancel training and scoring",
+    "listen": "Let the bot learn from this channel's chat",
+    "play": "Play games with and against the models",
+    "privacy": "See, export or erase what is stored about you",
+    "settings": "Choose how the bot behaves here",
+}
+
 
 def modules_of(package: ModuleType) -> list[ModuleType]:
     found = pkgutil.walk_packages(package.__path__, f"{package.__name__}.")
@@ -34,3 +45,7 @@ def group(name: str) -> dict[str, Command]:
 
 def first_words() -> list[str]:
     return sorted({command.name.split()[0] for command in listed()})
+
+
+def summary_of(first_word: str) -> str:
+    return GROUP_SUMMARIES.get(first_word) or commands()[first_word].summary

@@ -69,12 +69,15 @@ class Option:
         return "text"
 
     @property
+    def values(self) -> str:
+        """The possible values in brief, where the help does not make them plain."""
+        return ""
+
+    @property
     def described(self) -> str:
         """The help, with what the option takes and its default."""
         default = {True: "on", False: "off"}[self.default] if isinstance(self.default, bool) else self.default
-        facts = [self.expects] * (self.expects != "text") + [f"default {default}"] * (
-            default not in (None, "")
-        )
+        facts = list(filter(None, [self.values, f"default {default}" * (default not in (None, ""))]))
         return f"{self.help} ({'; '.join(facts)})" if facts else self.help
 
     def convert(self, typed: str, caller: Caller) -> Any:
@@ -116,6 +119,10 @@ class Number(Option):
     def expects(self) -> str:
         return f"{self.noun} from {self.low:,} to {self.high:,}"
 
+    @property
+    def values(self) -> str:
+        return f"{self.low:,} to {self.high:,}" if self.high <= 10_000 else ""
+
     def parse(self, typed: str) -> float:
         if re.fullmatch(r"[1-9]\d{0,2},\d{3}", typed):
             raise self.refuse(typed, " Write it with a decimal point or no comma.")
@@ -151,6 +158,8 @@ class Choice(Option):
     def expects(self) -> str:
         return " or ".join(filter(None, [", ".join(self.choices[:-1]), self.choices[-1]]))
 
+    values = expects
+
     def candidates(self, context: Context, typed: str) -> Iterable[str]:
         return self.choices
 
@@ -169,6 +178,8 @@ class Switch(Option):
     @property
     def expects(self) -> str:
         return "on or off"
+
+    values = expects
 
     def candidates(self, context: Context, typed: str) -> Iterable[str]:
         return "on", "off"

@@ -86,7 +86,7 @@ def _content(reply: Reply, notes: Sequence[Text], prefix: str) -> str:
     listed = markdown.write(
         joined(fields), prefix, room * 2 // 3 if reply.text or reply.tables else room - 300
     )
-    title = [bold(shortened(reply.title, TITLE)), "\n"] if reply.title else ""
+    title: Text = [bold(shortened(reply.title, TITLE)), "\n"] if reply.title else ""
     return _body(reply, title, "\n".join(filter(None, [listed, ending])), prefix, CONTENT) or "Done."
 
 

@@ -100,10 +100,13 @@ def fill_tree(client: Chattergram) -> None:
     for command in catalogue.listed():
         first, _, second = command.name.partition(" ")
         if second and first not in groups:
-            groups[first] = app_commands.Group(name=first, description=f"The {first} commands")
+            groups[first] = app_commands.Group(name=first, description=catalogue.summary_of(first))
         (groups[first] if second else client.tree).add_command(_slash_command(client, command))
-    for item in [*groups.values(), *(_menu_item(client, c) for c in catalogue.commands().values() if c.menu)]:
-        client.tree.add_command(item)
+    for group in groups.values():
+        client.tree.add_command(group)
+    for command in catalogue.commands().values():
+        if command.menu:
+            client.tree.add_command(_menu_item(client, command))
 
 
 def schema(client: Chattergram) -> list[dict[str, Any]]:

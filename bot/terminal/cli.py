@@ -7,7 +7,7 @@ import io
 import os
 import re
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -132,7 +132,7 @@ def chat(context: click.Context) -> None:
 class _Group(click.Group):
     """Builds only the command that is asked for."""
 
-    def __init__(self, name: str, makers: dict[str, Callable[[], click.Command]], **details: Any) -> None:
+    def __init__(self, name: str, makers: Mapping[str, Callable[[], click.Command]], **details: Any) -> None:
         super().__init__(name, **details)
         self._makers = makers
 
@@ -154,9 +154,13 @@ class _Family(_Group):
     def __init__(self, name: str) -> None:
         self._members = catalogue.group(name)
         makers = {word: partial(_bot_command, member) for word, member in self._members.items()}
-        shown = ", ".join(word for word, member in self._members.items() if not member.hidden)
+        hidden = name not in catalogue.first_words()
         super().__init__(
-            name, makers, short_help=shown, hidden=not shown, params=_shared_options(hidden=True)
+            name,
+            makers,
+            help=None if hidden else catalogue.summary_of(name),
+            hidden=hidden,
+            params=_shared_options(hidden=True),
         )
 
     def parse_args(self, context: click.Context, args: list[str]) -> list[str]:
@@ -190,7 +194,7 @@ class _Root(_Group):
         with formatter.section("Running it"):
             formatter.write_dl([("chat", chat.short_help or ""), *OPERATOR_COMMANDS.items()])
         with formatter.section("Commands"):
-            formatter.write_dl([(n, self._makers[n]().short_help or "") for n in catalogue.first_words()])
+            formatter.write_dl([(name, catalogue.summary_of(name)) for name in catalogue.first_words()])
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

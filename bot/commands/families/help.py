@@ -8,7 +8,7 @@ from bot.commands.options import String
 from bot.commands.parser import find
 from bot.commands.reply import Button, Field, Reply
 from bot.commands.spec import Command, Section, command
-from bot.commands.text import Text, code, command_line, joined
+from bot.commands.text import Text, bold, code, command_line, joined
 
 FIRST_STEPS = ("generate once upon a time", "perplexity the cat sat on the mat", "topics", "stats")
 
@@ -29,14 +29,15 @@ def help_(context: Context, command: str | None) -> Reply:
     if not name:
         return _overview()
     if members := [member for member in catalogue.group(name).values() if not member.hidden]:
+        lines = [_entry(command_line(member.usage), member.summary) for member in members]
         return Reply(
-            joined(list(map(_summary, members))), title=name, data={"commands": [m.name for m in members]}
+            joined(lines), title=catalogue.summary_of(name), data={"commands": [m.name for m in members]}
         )
     return _explanation(find(name)[0])
 
 
-def _summary(listed: Command) -> Text:
-    return [command_line(listed.usage), " ", listed.summary]
+def _entry(term: Text, meaning: str) -> Text:
+    return [term, " – ", meaning]
 
 
 def _overview() -> Reply:
@@ -46,8 +47,7 @@ def _overview() -> Reply:
         for listed in catalogue.listed():
             first = listed.name.split()[0]
             if listed.section == section:
-                seconds = [word for word, member in catalogue.group(first).items() if not member.hidden]
-                lines[first] = [command_line(first), " ", ", ".join(seconds)] if seconds else _summary(listed)
+                lines[first] = _entry(command_line(first), catalogue.summary_of(first))
         if lines:
             fields.append(Field(section, joined(list(lines.values())), inline=False))
     return Reply(
@@ -59,9 +59,7 @@ def _overview() -> Reply:
         fields=fields,
         notes=["`!help generate` explains one command. Options are typed as `name=value`."],
         buttons=[
-            Button(name.capitalize(), name)
-            for name in ("generate", "topics", "stats")
-            if name in catalogue.commands()
+            Button(name.capitalize(), find(name)[0].name) for name in ("generate", "topics", "stats", "play")
         ],
         data={"commands": [listed.name for listed in catalogue.listed()]},
     )
@@ -71,13 +69,14 @@ def _explanation(explained: Command) -> Reply:
     text: list[Text] = [command_line(explained.usage), f"\n{explained.summary}. ", explained.details]
     if explained.rights != "everyone":
         text.append(" It is for moderators.")
+    if explained.examples:
+        text += ["\n\n", bold("Examples"), "\n", joined([command_line(line) for line in explained.examples])]
     if explained.options:
-        text += ["\n\n", joined([[code(option.name), " ", option.described] for option in explained.options])]
-    examples = joined([command_line(line) for line in explained.examples])
+        options = [_entry(code(option.name), option.described) for option in explained.options]
+        text += ["\n\n", bold("Options"), "\n", joined(options)]
     return Reply(
         text,
         title=explained.name,
-        fields=[Field("Examples", examples, inline=False)] if explained.examples else [],
         data={
             "command": explained.name,
             "options": {option.name: option.described for option in explained.options},
