@@ -50,7 +50,7 @@ async def test_the_shell_and_the_bot_see_and_cancel_each_others_jobs(tmp_path):
     async def shell(*arguments):
         async with BotProcess(discord, tmp_path, "--json", *arguments, **PROBE) as command:
             assert await command.finished() == 0
-            return json.loads(command.log)
+            return json.loads(command.log.splitlines()[-1])
 
     async with StandIn() as discord, BotProcess(discord, tmp_path, **PROBE) as bot:
         await bot.ready()
