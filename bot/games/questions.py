@@ -22,6 +22,7 @@ LINES, GAPS = 6, 5
 FEWEST_FAKES, MOST_FAKES = 2, 4
 VERDICTS = ("Real", "Fake")
 FEWEST_REAL_LINES = 40
+SPARE_TRIES = 4  # For a model with nothing new to say, or a line that has just been deleted.
 MOST_PASSAGES = 3000  # Of held-out text to ask about.
 _ORDER_NAMES = {2: "bigram", 3: "trigram"}
 
@@ -42,7 +43,7 @@ def real_or_fake(corpus: ChannelCorpus, channel_id: int, random: Generator) -> P
     in_turn = [forgers[index] for index in random.permutation(len(forgers))]
     # Real lines are matched to every model too, and each model has a fake before any has two.
     turns = {is_fake: cycle(in_turn) for is_fake in (False, True)}
-    for _ in range(3 * LINES if forgers else 0):
+    for _ in range(LINES + SPARE_TRIES if forgers else 0):
         is_fake = bool(fakes[len(paper.questions)])
         name, model = next(turns[is_fake])
         guard = model.copy_guard or models.copy_guard(corpus, model.tokenizer)

@@ -84,7 +84,8 @@ def results(match: Match) -> list[Result]:
     marks: dict[int | str, list[bool]] = {}
     names = {move.member_id: move.name for move in match.moves}
     for step, question in enumerate(closed, 1):
-        answers = [*((move.member_id, move.value) for move in match.moves_at(step)), *question.rivals]
+        answers: list[tuple[int | str, int]] = [(move.member_id, move.value) for move in match.moves_at(step)]
+        answers += question.rivals
         for who, choice in answers:
             marks.setdefault(who, []).append(choice == question.answer)
     found = [

@@ -53,7 +53,7 @@ class Talker:
         context = Context(client.app, caller)
         with client.gate.admitted(caller):
             remark = await client.gate.run(
-                caller.server_id,
+                caller,
                 lambda: censored(reply(context, message.content), context.preferences, caller.age_restricted),
             )
             await ChannelResponder(message.channel, None, client.prefix_in(message.channel)).deliver(remark)

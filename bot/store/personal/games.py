@@ -20,7 +20,7 @@ _HELD = {
 
 def export(db: Db, member_id: int) -> list[dict[str, Any]]:
     return [
-        {"kind": kind, **json.loads(row)}
+        {"kind": kind, **json.loads(str(row))}
         for kind, query in _HELD.items()
         for (row,) in db.execute(query, (member_id,)).fetchall()
     ]

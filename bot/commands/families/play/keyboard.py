@@ -83,7 +83,7 @@ def _ending(match: Match) -> Reply:
     written, writers = keyboard.story(match), keyboard.writers(match)
     text, fields = _text(match, written), []
     if writers:
-        credits = [
+        credits: list[Text] = [
             [bold(w.name), f" {counted(w.words, 'word')} · +{counted(w.points, 'point')}"]
             for w in writers[:MOST_WRITERS]
         ]

@@ -45,7 +45,7 @@ def _question(match: Match) -> Reply:
         buttons.append(Button("Reveal", "play reveal", place))
     fields = [Field(ask, bold(question.text + "_____" * is_gap), inline=False)]
     if standings := quiz.results(match):
-        marks = [[literal(result.name), f" {result.right}"] for result in standings[:MOST_ROWS]]
+        marks: list[Text] = [[literal(result.name), f" {result.right}"] for result in standings[:MOST_ROWS]]
         fields.insert(0, Field("Right so far", joined(marks, " · "), inline=False))
     return Reply(
         _reveal(match) if game.step > 1 else INTRODUCTIONS[game.kind],
@@ -66,7 +66,7 @@ def _waiting(match: Match) -> str:
 
 
 def _answer(question: Question) -> Text:
-    source = [", from ", italic(question.title)] if question.title else ""
+    source: Text = [", from ", italic(question.title)] if question.title else ""
     if question.rivals:
         return ["The word was ", bold(question.choices[question.answer]), source, "."]
     if question.forger:
@@ -93,7 +93,7 @@ def _reveal(match: Match) -> Text:
         lines.append(
             joined([[mark, named(names)] for mark, names in (("✅ ", right), ("❌ ", wrong)) if names], "  ")
         )
-    picks = [
+    picks: list[Text] = [
         [f"{'✅' if choice == question.answer else '❌'} {name} said ", italic(question.choices[choice])]
         for name, choice in question.rivals
     ]
