@@ -4,12 +4,12 @@ import io
 import json
 import re
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from bot.progress import Progress
-from bot.store import documents, privacy
+from bot.store import documents, privacy, sources
 from bot.store.database import Store
 from bot.store.document import Document
 from bot.store.personal import holdings
@@ -24,12 +24,12 @@ def export_sources(
 ) -> bytes:
     """A zip of JSON Lines files that the readers take back, members' ids included."""
     packed, done, total = io.BytesIO(), 0, max(sum(source.documents for source in files), 1)
-    with store.read() as db, zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
         for number, source in enumerate(files, 1):
             name = f"{number}-{re.sub(r'[^A-Za-z0-9]+', '-', source.name).strip('-')}.jsonl"
             from_discord = source.kind == "export"
             with io.TextIOWrapper(archive.open(name, "w", force_zip64=True), "utf-8", newline="\n") as out:
-                for document in documents.of_source(db, source.id):
+                for document in _documents_of(store, source):
                     out.write(json.dumps(_record(document, from_discord), ensure_ascii=False) + "\n")
                     if (done := done + 1) % 10_000:
                         continue
@@ -69,6 +69,18 @@ def export_member(store: Store, member_id: int) -> tuple[str, bytes]:
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("my-data.json", content)
     return "my-data.zip", packed.getvalue()
+
+
+def _documents_of(store: Store, source: Source) -> Iterator[Document]:
+    """In short reads, since one long one would hold up an erasure."""
+    last_id: int | None = 0
+    while last_id is not None:
+        with store.read() as db:
+            now = sources.get(db, source.id)
+            last_id, page = documents.page_after(db, source.id, last_id)
+        if now is None or now.digest != source.digest:
+            raise Refusal("Text was removed or erased while the files were packed. Export them again.")
+        yield from page
 
 
 def _record(document: Document, from_discord: bool) -> dict[str, Any]:

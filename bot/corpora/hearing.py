@@ -150,4 +150,4 @@ class Scribe:
             if sighting.changed_at == math.inf:
                 deleted.setdefault(sighting.server_id, []).append(sighting.message_id)
         for server_id, message_ids in deleted.items():
-            listening.drop_from_exports(db, server_id, message_ids)
+            listening.drop_deleted(db, server_id, message_ids)

@@ -7,6 +7,7 @@ second file under the same key and copies that back in one transaction.
 
 import shutil
 import tempfile
+import time
 from contextlib import closing
 from pathlib import Path
 
@@ -14,7 +15,9 @@ from bot.store import facts
 from bot.store.database import Db, Store, connect, explained
 
 QUICK_BYTES = 100 << 20  # A store up to this size is rewritten in a second or two.
+REST_SECONDS = 60
 
+_DONE_AT = "compacted at"
 _DUE = "compaction due"
 _SCRATCH = "compacting-"
 
@@ -28,7 +31,10 @@ def is_due(db: Db) -> bool:
 
 
 def is_quick(db: Db) -> bool:
-    return db.pragma("page_count") * db.pragma("page_size") <= QUICK_BYTES
+    """Whether a command may do it at once. Repeated erasures must not keep the writers waiting."""
+    size = db.pragma("page_count") * db.pragma("page_size")
+    just_done = time.time() - float(facts.recall(db, _DONE_AT) or 0) < REST_SECONDS
+    return size <= (QUICK_BYTES // 10 if just_done else QUICK_BYTES)
 
 
 def compact(store: Store) -> bool:
@@ -51,6 +57,7 @@ def compact(store: Store) -> bool:
                 if not is_due(copy):  # An empty file, if another process has just cleared the folder.
                     return False
                 facts.remember(copy, _DUE, "no")
+                facts.remember(copy, _DONE_AT, str(time.time()))
                 with db.backup("main", copy, "main") as backup:
                     backup.step(0)  # Takes the write lock.
                     if watcher.pragma("data_version") != version:

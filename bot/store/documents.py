@@ -99,6 +99,12 @@ def of_source(db: Db, source_id: int) -> Iterator[Document]:
         yield from map(Document._make, page)
 
 
+def page_after(db: Db, source_id: int, last_id: int) -> tuple[int | None, list[Document]]:
+    """The id to go on after, None at the end, and the next documents of the source."""
+    next_id, rows = _page(db, f"json_array({_FIELDS})", "source_id", source_id, last_id)
+    return next_id, list(map(Document._make, rows))
+
+
 def of_author(db: Db, author_id: int) -> Iterator[tuple[int, Document]]:
     """Each with the id of its source."""
     for page in _pages(db, f"json_array(source_id, {_FIELDS})", "author_id", author_id):
@@ -112,11 +118,16 @@ def by_id(db: Db, ids: Sequence[int]) -> dict[int, Document]:
 
 
 def _pages(db: Db, selected: str, key: str, value: int) -> Iterator[list[Any]]:
+    last_id: int | None = 0
+    while last_id is not None:
+        last_id, page = _page(db, selected, key, value, last_id)
+        yield page
+
+
+def _page(db: Db, selected: str, key: str, value: int, last_id: int) -> tuple[int | None, list[Any]]:
     query = (
         f"SELECT max(id), json_group_array({selected}) FROM (SELECT * FROM documents "
         f"WHERE {key} = ? AND id > ? ORDER BY id LIMIT {ROWS_PER_READ})"
     )
-    last_id = 0
-    while last_id is not None:
-        last_id, page = db.execute(query, (value, last_id)).get
-        yield json.loads(page)
+    next_id, page = db.execute(query, (value, last_id)).get
+    return next_id, json.loads(page)

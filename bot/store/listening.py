@@ -127,16 +127,14 @@ def drop_some_before(db: Db, source_id: int, message_id: int) -> bool:
     return _drop(db, f"id IN ({old})", (source_id, message_id))
 
 
-def drop_from_exports(db: Db, server_id: int, message_ids: Sequence[int]) -> bool:
-    """A message that was deleted in Discord also leaves the exports that its server has imported."""
-    exports = (
-        "SELECT sources.id FROM sources JOIN channels ON channels.id = owner_id "
-        "WHERE server_id = ? AND kind = 'export'"
+def drop_deleted(db: Db, server_id: int, message_ids: Sequence[int]) -> None:
+    """From all of the server's chats, since an archived thread's parent is unknown, and from its imports."""
+    condition = (
+        "source_id IN (SELECT sources.id FROM sources JOIN channels ON channels.id = owner_id "
+        f"WHERE server_id = ? AND kind = ?) AND message_id {_AMONG}"
     )
-    condition = f"source_id IN ({exports}) AND message_id {_AMONG}"
-    changed = documents.delete(db, condition, (server_id, json.dumps(message_ids)))
-    sources.renew_digests(db, changed)
-    return bool(changed)
+    _drop(db, condition, (server_id, "chat", json.dumps(message_ids)))
+    sources.renew_digests(db, documents.delete(db, condition, (server_id, "export", json.dumps(message_ids))))
 
 
 def recent(db: Db, source_id: int, count: int) -> list[tuple[int | None, int]]:

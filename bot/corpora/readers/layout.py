@@ -48,6 +48,10 @@ def _judge(sample: list[str]) -> Layout:
 
 def _is_wrapped(blocks: list[list[str]], breaks: list[tuple[str, str]], width: int) -> bool:
     """Lines run to a margin and break in mid-sentence, in a text that does end its sentences."""
+    if len(blocks) == 1 and len(breaks) < 5:  # So little could be chat, unless it is plainly one paragraph.
+        lines = blocks[0]
+        if lines[0].lstrip()[0].islower() or [*map(_ends_sentence, lines)] != [False] * len(breaks) + [True]:
+            return False
     unspaced = _share(bool(_UNSPACED.match(line[-1])) for line, _ in breaks) > 0.5
     return (
         (15 if unspaced else 30) <= width <= 200

@@ -5,13 +5,13 @@ from __future__ import annotations
 import asyncio
 import logging
 from collections import defaultdict
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 import discord
 
 from bot.commands.link import scribe
 from bot.corpora.hearing import Sighting
-from bot.discord import callers
 from bot.discord.sightings import is_heard, read_page, sighting_of
 from bot.store import listening
 from lm.errors import Refusal
@@ -37,29 +37,29 @@ class Hearing:
     """The scribe knows which channels listen, and drops what is heard in the others."""
 
     def __init__(self, client: Chattergram) -> None:
-        self._client, self._app = client, client.app
+        self._client, self._app, self._scribe = client, client.app, scribe(client.app)
         # Without the intent, every message would seem to have been edited to nothing.
         self._reads_content = not client.app.settings.slash_only
         self._learns = self._reads_content and client.app.settings.learn_from_messages
 
     async def on_chat(self, message: discord.Message) -> None:
         if self._learns and is_heard(message.channel):
-            scribe(self._app).submit([sighting_of(self._client, message)])
+            self._scribe.submit([sighting_of(self._client, message)])
 
     async def on_raw_message_edit(self, event: discord.RawMessageUpdateEvent) -> None:
         message = event.message
         if event.guild_id is None or message.edited_at is None or message.author.bot:
             return
         if self._reads_content and is_heard(message.channel):
-            scribe(self._app).submit([sighting_of(self._client, message)])
+            self._scribe.submit([sighting_of(self._client, message)])
         else:  # What it says now is unknown, so the old text must go.
-            await self._deleted(event.guild_id, event.channel_id, [message.id])
+            self._deleted(event.guild_id, event.channel_id, [message.id])
 
     async def on_raw_message_delete(self, event: discord.RawMessageDeleteEvent) -> None:
-        await self._deleted(event.guild_id, event.channel_id, [event.message_id])
+        self._deleted(event.guild_id, event.channel_id, [event.message_id])
 
     async def on_raw_bulk_message_delete(self, event: discord.RawBulkMessageDeleteEvent) -> None:
-        await self._deleted(event.guild_id, event.channel_id, list(event.message_ids))
+        self._deleted(event.guild_id, event.channel_id, event.message_ids)
 
     async def on_raw_thread_delete(self, event: discord.RawThreadDeleteEvent) -> None:
         await asyncio.to_thread(self._drop_thread, event.parent_id, event.thread_id)
@@ -71,11 +71,9 @@ class Hearing:
             if channel is not None and channel.guild.shard_id == shard_id:
                 await self._reconcile(channel, state)
 
-    async def _deleted(self, server_id: int | None, place_id: int, message_ids: list[int]) -> None:
+    def _deleted(self, server_id: int | None, place_id: int, message_ids: Iterable[int]) -> None:
         if server_id is not None:
-            place = self._client.get_channel(place_id)
-            channel_id = callers.corpus_channel_id(place) if place else place_id
-            scribe(self._app).submit(Sighting.deleted(server_id, channel_id, each) for each in message_ids)
+            self._scribe.submit(Sighting.deleted(server_id, place_id, each) for each in message_ids)
 
     def _states(self) -> list[listening.Listening]:
         with self._app.store.read() as db:
@@ -90,7 +88,7 @@ class Hearing:
         return places
 
     def _drop_thread(self, channel_id: int, thread_id: int) -> None:
-        scribe(self._app).wait(5)
+        self._scribe.wait(5)
         with self._app.store.write() as db:
             if source_id := listening.of_channel(db, channel_id).source_id:
                 listening.drop_thread(db, source_id, thread_id)
@@ -117,7 +115,7 @@ class Hearing:
         # An empty page may also mean a missing permission, so Discord must say that a message is gone.
         if beyond and is_all and await _is_deleted(place, max(beyond)):
             gone += beyond
-        await self._deleted(place.guild.id, place.id, gone)
+        self._deleted(place.guild.id, place.id, gone)
 
     async def _read_back(self, place: Any, before_id: int | None, oldest_id: int) -> tuple[set[int], bool]:
         """Hand the scribe the messages back to `oldest_id`. Gives their ids, and whether history ran out."""
@@ -126,7 +124,7 @@ class Hearing:
             sightings, is_last = await read_page(self._client, place, before_id)
             seen.update(sighting.message_id for sighting in sightings)
             if self._reads_content:
-                scribe(self._app).submit(sightings)
+                self._scribe.submit(sightings)
             if is_last or (before_id := sightings[-1].message_id) <= oldest_id:
                 return seen, is_last
         return seen, False

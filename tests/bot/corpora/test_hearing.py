@@ -1,8 +1,10 @@
 import time
+from types import SimpleNamespace
 
 import pytest
 
 from bot.commands.app import App
+from bot.commands.link import LinkHolder, Page
 from bot.corpora import forgetting
 from bot.corpora.corpora import CHEAP_CHARACTERS, MAX_STALE_SECONDS, REFRESH_AFTER_SECONDS, Corpora
 from bot.corpora.hearing import Sighting
@@ -142,3 +144,38 @@ def test_messages_are_withheld_once_the_operator_switches_learning_off(app, chat
     assert "not being used" in said(Chat(later)("corpus"))
     assert (stored(app), has_model(app)) == (["one"], False)
     later.close()
+
+
+def test_a_deleted_message_leaves_its_own_servers_exports(app, chat):
+    sent = message(chat, "regretted")
+    for each in (chat, chat.but(server_id=2, channel_id=20)):
+        each.add([sent.document, "kept"], kind="export")
+    publish(app)
+    hear(chat, deleted(sent))
+    assert (stored(app), stored(app, 20), has_model(app)) == (["kept"], ["regretted", "kept"], False)
+
+
+def test_history_can_be_cancelled_and_goes_on_from_there(app, chat):
+    earlier = [message(chat, f"line {number}") for number in range(30)][::-1]
+    asked = []
+
+    def history(channel_id, before_id):
+        asked.append(before_id)
+        if len(asked) == 2:
+            chat("jobs cancel")
+        page = [each for each in earlier if before_id is None or each.message_id < before_id][:10]
+        return Page(page, len(page) < 10)
+
+    app.service(LinkHolder).link = SimpleNamespace(history=history)
+    waiting = chat.but(route="terminal")
+    waiting.refused("listen history")
+    assert len(stored(app)) == 20
+    assert waiting("listen history").data == {"read": 10, "messages": 30}
+    assert len(asked) == len(set(asked))
+    assert app.corpora.of(10).texts() == [f"line {number}" for number in range(30)]
+
+
+def test_a_delete_is_followed_in_a_thread_whose_parent_is_unknown(app, chat):
+    (sent,) = hear(chat, message(chat, "in an archived thread")._replace(thread_id=99))
+    hear(chat, Sighting.deleted(sent.server_id, 99, sent.message_id))
+    assert stored(app) == []

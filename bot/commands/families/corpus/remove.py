@@ -54,7 +54,6 @@ def _remove(context: Context, unwanted: Sequence[sources.Source] = (), lenders: 
     app.corpora.forget_withdrawn()
     context.progress("Deleting the text")
     importing.sweep(app.store)
-    app.store.flush()
 
 
 @command(

@@ -37,6 +37,7 @@ def test_wrapped_chinese_is_joined_without_spaces():
     [
         ["we bake bread", "we bake pies"],
         ["tea (green) wins", '"soup" is fine'],
+        ["my oven will not light and i do not know why", "did you check the gas? it is often that."],
         ["Él llegó. Ñandú corrió."],
         ["Hello, crew", "Well, that went badly", "Yes, it did", "No, it did not"],
         ["[12:01] <owl> hi", "[12:02] <fox> hello"],
