@@ -6,6 +6,9 @@ Each distinct word w of a passage d has a responsibility γ: the probability tha
 
 The N are expected counts, the sums of γ, less the token's own share. It is the Gibbs sampler's formula
 with averages in place of draws, so it settles in tens of sweeps rather than hundreds.
+
+While fitting, γ[k] is also multiplied by 1 + LOYALTY · N[w, k] / N[w]. That draws a word to the topics that
+already have most of it, so fewer topics share their top words. With a LOYALTY of 0 this is plain CVB0.
 """
 
 import numpy as np
@@ -15,6 +18,7 @@ from lm.arrays import Array, Floats
 from lm.compiled import kernel
 
 SWEEPS = 20
+LOYALTY = 0.4
 
 _LANES = 8  # Loops over topics are fastest in whole vectors, so rows are padded with topics that stay empty.
 _TINY = 1e-12
@@ -23,16 +27,10 @@ _TINY = 1e-12
 def priors(counts: csr_array, topics: int) -> tuple[Floats, float]:
     """The Dirichlet priors: α on each of a passage's topics, and β on a topic's words.
 
-    Each adds about a fourteenth to the average count that it smooths, so small corpora are not drowned.
-    Among many topics of a rich vocabulary, every passage is expected to have some of the first. That one
-    collects the words that go with anything and keeps them out of the rest (Wallach et al. 2009).
+    Each adds at most a fourteenth to the average count that it smooths, so small corpora are not drowned.
     """
-    words_each = counts.data.sum() / np.array(counts.shape)  # In a passage, and of a word.
-    alpha, beta = np.clip(0.07 * words_each / topics, 0.01, 0.3)
-    alphas = np.full(topics, alpha)
-    if topics >= 10 and counts.shape[1] >= 2000:
-        alphas[0] = max(alpha, 0.04 * words_each[0])
-    return alphas, float(beta)
+    alpha, beta = np.clip(0.07 * counts.data.sum() / topics / np.array(counts.shape), 0.01, [0.2, 0.1])
+    return np.full(topics, alpha), float(beta)
 
 
 def fit(
@@ -47,8 +45,9 @@ def fit(
     passage_topics, word_topics = map(np.zeros_like, guesses)
     state = *_arrays(counts), responsibilities, passage_topics, word_topics
     _start(*state, *guesses)
+    pulls = (LOYALTY / np.maximum(counts.sum(axis=0), 1)).astype(np.float32)
     for _ in range(sweeps):
-        _sweep(*state, passage_topics.sum(axis=0), alphas, np.float32(beta))
+        _sweep(*state, passage_topics.sum(axis=0), alphas, np.float32(beta), pulls)
     return _distributions(passage_topics[:, :topics], alpha), _distributions(word_topics[:, :topics].T, beta)
 
 
@@ -107,6 +106,7 @@ def _sweep(
     topic_totals: Array,
     alpha: Array,
     beta: np.float32,
+    pulls: Array,
 ) -> None:
     """Update every responsibility once. N[k] is large and changes slowly, so it is renewed once a passage."""
     topics = len(alpha)
@@ -117,9 +117,11 @@ def _sweep(
             topic_totals[k] -= passage_topics[passage, k]
         for pair in range(offsets[passage], offsets[passage + 1]):
             word, count, total = words[pair], counts[pair], np.float32(0)
+            pull = pulls[word]
             for k in range(topics):
                 own = responsibilities[pair, k]
-                in_topic = (word_topics[word, k] - own + beta) * inverse_totals[k]
+                others = word_topics[word, k] - own
+                in_topic = (others + beta) * inverse_totals[k] * (np.float32(1) + pull * others)
                 weights[k] = in_topic * (passage_topics[passage, k] - own + alpha[k])
                 total += weights[k]
             scale = np.float32(1) / total

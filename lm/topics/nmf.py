@@ -23,14 +23,13 @@ class Guesser:
         self.directions = _singular_vectors(self.weights, most, seed)
 
     def guess(self, topics: int, rounds: int = ROUNDS) -> tuple[Array, Array]:
-        """Passages' and words' weights in each topic, largest topic first, by alternating least squares."""
+        """Passages' and words' weights in each topic, by alternating least squares."""
         passages = _untangled(self.directions[:, :topics])
         words = np.zeros((self.weights.shape[1], topics), np.float32)
         for _ in range(rounds):
             _improve(words, self.weights.T @ passages, passages.T @ passages)
             _improve(passages, self.weights @ words, words.T @ words)
-        order = np.argsort(-passages.sum(axis=0) * words.sum(axis=0), kind="stable")
-        return passages[:, order], words[:, order]
+        return passages, words
 
 
 def tf_idf(counts: csr_array) -> csr_array:

@@ -64,9 +64,9 @@ def find_passages(
 
     starts = np.ones(corpus.document_count, np.bool_)
     repeated = np.count_nonzero(np.bincount(content)[content] > 1)
-    isolated = len(starts) >= 20 and repeated < len(starts)  # Too few shared words to link the documents.
+    isolated = len(starts) >= 20 and repeated < 1.5 * len(starts)  # Too few shared words to link them.
     size = min(4 * size, PASSAGE_WORDS) if isolated else size
-    short = len(content) < 0.75 * size * len(starts)
+    short = len(content) < 0.5 * size * len(starts)
     if short and (isolated or _neighbours_agree(count_words(content, before, len(words)))):
         starts = _pool(before[:-1], _breaks(len(starts), works, times, before, size), size)
     cuts = _cuts(corpus, positions, before, max(size, 20))

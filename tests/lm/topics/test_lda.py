@@ -33,20 +33,23 @@ def test_the_sweep_follows_the_formula():
             expected = gamma * counts.data[:, None]
             if pair == counts.indptr[row]:
                 totals = expected.sum(axis=0)
-            of_word = expected[columns == column].sum(axis=0) - gamma[pair] + beta
+            of_word = expected[columns == column].sum(axis=0) - gamma[pair]
+            loyalty = 1 + lda.LOYALTY * of_word / expected[columns == column].sum()
             of_passage = expected[rows == row].sum(axis=0) - gamma[pair] + alpha
-            weights = of_word * of_passage / (totals + 60 * beta)
+            weights = loyalty * (of_word + beta) * of_passage / (totals + 60 * beta)
             gamma[pair] = weights / weights.sum()
     phi = np.array([(gamma * counts.data[:, None])[columns == word].sum(axis=0) + beta for word in range(60)])
 
     assert lda.fit(counts, *guesses, sweeps=3)[1] == pytest.approx((phi / phi.sum(axis=0)).T, abs=1e-5)
 
 
-def test_the_true_distributions_are_found_and_predict_unseen_text():
+@pytest.mark.parametrize(("loyalty", "tolerance"), [(0, 0.06), (lda.LOYALTY, 0.08)])
+def test_the_true_distributions_are_found_and_predict_unseen_text(monkeypatch, loyalty, tolerance):
+    monkeypatch.setattr(lda, "LOYALTY", loyalty)
     counts, truth = sampled(600)
     fit = fit_counts(counts, 4)
     distances = np.abs(truth[:, None] - fit.topic_words).sum(axis=2) / 2
-    assert distances.min(axis=1).max() < 0.06
+    assert distances.min(axis=1).max() < tolerance
     unseen, _ = sampled(200, seed=9)
     best = quality.completion_perplexity(unseen, truth, np.full(4, 0.3))
     assert quality.completion_perplexity(unseen, fit.topic_words, fit.alpha) == pytest.approx(best, rel=0.02)

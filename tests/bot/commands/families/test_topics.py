@@ -1,9 +1,12 @@
 import pickle
+from dataclasses import replace
 
 import pytest
 
+from bot.corpora.topics import topic_model
 from bot.store import documents
 from bot.store.document import Document
+from bot.store.topic_choices import TopicChoice
 from tests.support.chat import said
 from tests.support.subjects import BAKING, SAILING, SAILING_WORDS, planted, subject_of
 
@@ -106,3 +109,12 @@ def test_members_names_are_not_topic_words(chat):
 def test_too_little_text(chat):
     chat.add(["ok then"])
     assert "takes 20 content words" in chat.refused("topics")
+
+
+def test_a_refit_that_reorders_topics_does_not_change_what_a_number_means(chat, two, monkeypatch):
+    model = topic_model(chat.context().corpus, TopicChoice(2))
+    swapped = replace(
+        model, topic_words=model.topic_words[::-1], passage_topics=model.passage_topics[:, ::-1]
+    )
+    monkeypatch.setattr("bot.commands.families.topics.topic_model", lambda *_: swapped)
+    assert chat("topics topic=1").data["words"][:3] == two.data["topics"][0][:3]
