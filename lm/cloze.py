@@ -1,7 +1,7 @@
 """Multiple-choice questions on the next word of a text, and a model's answers to them.
 
 No model has a say in the wrong choices. They are drawn from the same text as the right one, some from after
-the same previous word, so neither frequency nor letter case gives the answer away.
+the same previous word, so frequency does not give the answer away.
 """
 
 from collections.abc import Iterator, Sequence
@@ -17,7 +17,7 @@ CHOICES = 4
 CLOSE_RIVALS = 2  # The wrong choices that have followed the same word.
 FEWEST_BEFORE = 5  # Tokens of its sentence before the gap.
 CONTEXT_CHARACTERS = 200
-DULLEST = 25  # The commonest words are never asked for.
+DULLEST = 25  # The commonest words are never asked for, nor those with capitals, which are mostly names.
 
 
 class Gap(NamedTuple):
@@ -33,10 +33,9 @@ class Cloze:
         self.passages = list(map(natural_text, passages))
         self.corpus = corpus = Corpus.from_documents(self.passages)
         tokens = corpus.vocabulary.tokens
-        askable = np.array([token.isalpha() and not token.isupper() for token in tokens])
+        askable = np.array([token.isalpha() and token == token.lower() for token in tokens])
         commonest = np.argsort(-corpus.frequencies * askable)[: min(DULLEST, len(tokens) // 20)]
         askable[commonest] = askable[:RESERVED] = False
-        self._is_capitalised = np.array([token[0].isupper() for token in tokens])
         starts = np.repeat(corpus.sentence_offsets[:-1], np.diff(corpus.sentence_offsets))
         depths = np.arange(len(corpus.ids)) - starts
         after_word = np.roll(np.array([token[0].isalpha() for token in tokens])[corpus.ids], 1)
@@ -59,10 +58,9 @@ class Cloze:
     def _gap(self, passage: int, position: int, random: np.random.Generator) -> Gap | None:
         ids, vocabulary = self.corpus.ids, self.corpus.vocabulary
         before = self._text_before(passage, position)
-        alike = self._words[self._is_capitalised[ids[self._words]] == self._is_capitalised[ids[position]]]
-        close = alike[ids[alike - 1] == ids[position - 1]]
+        close = self._words[ids[self._words - 1] == ids[position - 1]]
         chosen = _extended([int(ids[position])], ids[close], 1 + CLOSE_RIVALS, random)
-        chosen = _extended(chosen, ids[alike], CHOICES, random)
+        chosen = _extended(chosen, ids[self._words], CHOICES, random)
         if not before or len(chosen) < CHOICES or "<@" in before or "://" in before:
             return None
         context = before

@@ -57,7 +57,7 @@ def _board(match: Match) -> Reply:
     game, written, keys = match.game, keyboard.story(match), keyboard.keys(match)
     text, earlier = _text(match, written), _text(match, written[:-1])
     latest = text.removeprefix(earlier)
-    shown: Text = [literal(text.removesuffix(latest)), bold(latest), " …"]
+    shown: Text = [literal(text.removesuffix(latest)), bold(latest), "\u00a0…"]
     place = {"game": game.id, "step": game.step}
     buttons = [
         Button(_label(key), "play word", {**place, "key": number}, "primary")
