@@ -9,11 +9,15 @@ from lm.ngram.model import NgramModel
 from lm.ngram.trie import UNSEEN, extend
 from lm.text import RESERVED, START, UNKNOWN, Corpus, Vocabulary
 
+MAX_BYTES = 512 << 20  # Unpacked.
+PACKING_RATIO, FREE_BYTES = 20, 32 << 20  # Real files pack three to five times.
+
 
 class ArpaEntry:
     """The file's model, as a distribution over the contest's whole vocabulary."""
 
-    def __init__(self, content: bytes, vocabulary: Vocabulary, max_bytes: int) -> None:
+    def __init__(self, content: bytes, vocabulary: Vocabulary) -> None:
+        max_bytes = min(max(PACKING_RATIO * len(content), FREE_BYTES), MAX_BYTES)
         self._model = model = NgramModel.load_arpa(content, "whitespace", max_bytes)
         foreign = np.flatnonzero(vocabulary.translate(model.vocabulary)[RESERVED:] == UNKNOWN) + RESERVED
         if len(foreign):

@@ -17,6 +17,7 @@ from lm.errors import Refusal
 if TYPE_CHECKING:
     from bot.contests.scoring import Result
 
+INVALID_ENTRIES_KEPT = 20  # A team's. They are free, so nothing else bounds them.
 FILE_BYTES_KEPT = 1 << 30  # A contest's. Past it the oldest files go, but for those that count.
 
 
@@ -79,6 +80,7 @@ def reject(db: Db, entry: Entry, state: entries.State, reason: str) -> None:
             entries.delete_files(db, [entry.id])
     if entry.team_id is not None:
         climb(db, entry.team_id)
+        entries.trim_invalid(db, entry.team_id, INVALID_ENTRIES_KEPT)
 
 
 def climb(db: Db, team_id: int) -> None:

@@ -57,8 +57,9 @@ def ranks_with_ties(ordered: Sequence[Losses], seed: int) -> list[int]:
     if not ordered:
         return []
     blocks = len(ordered[0].bits)
-    draws = np.random.default_rng(seed).multinomial(blocks, np.full(blocks, 1 / blocks), RESAMPLES)
-    totals = np.array([losses.bits for losses in ordered]) @ draws.T
+    draws = np.random.default_rng(seed).integers(blocks, size=(blocks, RESAMPLES))
+    uses = np.bincount((draws * RESAMPLES + np.arange(RESAMPLES)).ravel(), minlength=draws.size)
+    totals = np.array([losses.bits for losses in ordered]) @ uses.reshape(draws.shape).astype(float)
     ranks, leader = [], 0
     for index, losses in enumerate(ordered):
         wins = (totals[leader] < totals[index]).mean()

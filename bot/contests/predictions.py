@@ -6,9 +6,10 @@ import io
 import json
 import math
 import re
+import sys
 import zlib
+from collections import defaultdict
 from collections.abc import Iterator
-from itertools import groupby
 from typing import Any
 
 import chardet
@@ -20,7 +21,7 @@ from lm.arrays import Floats
 from lm.errors import Refusal
 from lm.text import END, RESERVED
 
-MAX_BYTES = 128 << 20  # Unpacked.
+MAX_BYTES = 64 << 20  # Unpacked.
 SUM_TOLERANCE = 2e-3
 _EXAMPLE = '{"id": 1, "words": {"the": 0.2, "a": 0.1}}'
 _SEPARATOR = re.compile(r"""^\W*(?:id|\d+)["' ]*([,;\t|])""", re.IGNORECASE | re.MULTILINE)
@@ -117,19 +118,20 @@ def _table_rows(text: str) -> Iterator[Row]:
     if not (first := _SEPARATOR.search(text)):
         raise Refusal(f"The predictions need the columns id, word and probability, or lines like {_EXAMPLE}.")
     reader = csv.reader(io.StringIO(text[first.start() :], newline=None), delimiter=first[1])
+    pairs: dict[str, list[tuple[Any, Any]]] = defaultdict(list)
     try:
-        rows = [[cell.strip() for cell in row] for row in reader if "".join(row).strip()]
+        for row in reader:
+            if not "".join(row).strip() or row[0].strip().lower() == "id":
+                continue
+            if len(row) < 3 or "".join(row[3:]).strip():
+                raise Refusal(
+                    f"The row “{first[1].join(row)[:60]}” should be an id, a word and a probability. "
+                    "Put a word that holds the separator in double quotes."
+                )
+            pairs[row[0].strip()].append((sys.intern(row[1].strip()), _number(row[2])))
     except csv.Error:
         raise Refusal("The table has a quotation mark that is never closed. Write it with `csv`.") from None
-    rows = [row for row in rows if row[0].lower() != "id"]
-    if broken := next((row for row in rows if len(row) < 3 or any(row[3:])), None):
-        raise Refusal(
-            f"The row “{first[1].join(broken)[:60]}” should be an id, a word and a probability. "
-            "Put a word that holds the separator in double quotes."
-        )
-    rows.sort(key=lambda row: row[0])
-    for number, group in groupby(rows, lambda row: row[0]):
-        yield number, [(row[1], _number(row[2])) for row in group]
+    yield from pairs.items()
 
 
 def _number(cell: str) -> float | str:

@@ -12,6 +12,7 @@ from lm.errors import Refusal
 
 HOUR, DAY = 3600, 86400
 PROTECTED_SECONDS = HOUR  # Before a deadline.
+DEADLINE_MOVED = "moved the deadline"  # In the audit log.
 FILES_KEPT_DAYS, KEPT_DAYS, IDLE_DAYS = 30, 180, 365
 
 
@@ -20,8 +21,10 @@ class Stage(IntEnum):
     OPEN = 1
     LAST_DAY = 2
     LAST_HOUR = 3
-    CLOSED = 4  # But for extensions, or entries that are still being scored.
-    FINAL = 5
+    CLOSED = 4  # But for extensions.
+    UNWATCHED = 5  # The last deadline has passed, and the bot has not been connected since.
+    SCORING = 6
+    FINAL = 7
 
 
 def deadline_of(contest: Contest, team: Team | None) -> float:
@@ -46,11 +49,13 @@ def is_over(contest: Contest, now: float) -> bool:
 
 
 def stage(db: Db, contest: Contest, now: float) -> Stage:
+    """A command gives the time of its message. So whoever has seen a final score can send nothing in time,
+    even if this machine's clock differs from Discord's."""
     deadline = deadline_of(contest, None)
-    if is_over(contest, now) and not entries.queued(db, contest.id):
-        return Stage.FINAL
+    if is_over(contest, now):
+        return Stage.SCORING if entries.queued(db, contest.id) else Stage.FINAL
     if now > deadline:
-        return Stage.CLOSED
+        return Stage.UNWATCHED if now > last_deadline(contest) else Stage.CLOSED
     if now < contest.starts_at:
         return Stage.UPCOMING
     return (
@@ -83,7 +88,8 @@ def after_outage(deadline: float, down_at: float, up_at: float) -> float:
 def keep_time(db: Db, now: float, longest_silence: float) -> None:
     """Note that the bot is connected. A longer silence since the last call was an outage."""
     for contest in contests.every(db):
-        if is_over(contest, now) or now <= (contest.seen_at or 0):
+        # A channel of the terminal does not depend on the bot.
+        if contest.channel_id < 0 or is_over(contest, now) or now <= (contest.seen_at or 0):
             continue
         if contest.seen_at is not None and now - contest.seen_at > longest_silence:
             _give_back(db, contest, contest.seen_at, now)
@@ -91,18 +97,18 @@ def keep_time(db: Db, now: float, longest_silence: float) -> None:
 
 
 def _give_back(db: Db, contest: Contest, down_at: float, up_at: float) -> None:
-    if contest.deadline is None:
-        return
-    moved = {"the deadline": (contest.deadline, after_outage(contest.deadline, down_at, up_at))}
-    contests.update(db, contest.id, deadline=moved["the deadline"][1])
+    def moved(deadline: float | None, action: str) -> float | None:
+        if deadline is None or (later := after_outage(deadline, down_at, up_at)) == deadline:
+            return None
+        detail = f"to {written(later, contest.rules.zone)}, after an outage of {span_text(up_at - down_at)}"
+        audit.add(db, contest.id, audit.BOT, action, detail)
+        return later
+
     for team in teams.of_contest(db, contest.id):
-        if team.extension and (until := after_outage(team.extension, down_at, up_at)) != team.extension:
+        if until := moved(team.extension, "moved an extension"):
             teams.extend(db, team.id, until)
-            moved[f"the extension of team {team.id}"] = team.extension, until
-    for name, (old, new) in moved.items():
-        if new != old:
-            detail = f"to {written(new, contest.rules.zone)}, after an outage of {span_text(up_at - down_at)}"
-            audit.add(db, contest.id, audit.BOT, f"moved {name.partition(' of ')[0]}", detail)
+    if until := moved(contest.deadline, DEADLINE_MOVED):
+        contests.update(db, contest.id, deadline=until)
 
 
 def expire(db: Db, now: float) -> bool:

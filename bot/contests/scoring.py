@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -18,8 +19,8 @@ from lm.ngram.counts import NgramCounts
 from lm.ngram.model import NgramModel
 
 FLOOR = 1e-6  # The weight of the uniform distribution in every entry, so that no score is infinite.
-UNPACKED_BYTES = 512 << 20
 SHARED_ORDER = 5  # Recipes up to this order share one count.
+REMEMBERED_RECIPES = 256  # A class sends the same few again and again.
 SHOWN = 5
 
 
@@ -64,8 +65,12 @@ class Scorer:
     def __init__(self, dataset: Dataset) -> None:
         self.dataset = dataset
         self._counts: NgramCounts | None = None
+        self._remembered = lru_cache(REMEMBERED_RECIPES)(self._score)
 
     def score(self, submission: Submission) -> Result:
+        return self._remembered(submission) if submission.kind == "recipe" else self._score(submission)
+
+    def _score(self, submission: Submission) -> Result:
         predictor = self._predictor(submission, TESTS)
         bits = {test: self._bits(predictor.probabilities(test)) for test in TESTS}
         losses = {
@@ -104,7 +109,7 @@ class Scorer:
             return dataset.parts[submission.board, test]
 
         if submission.kind == "arpa":
-            entry = ArpaEntry(submission.content, dataset.vocabulary, UNPACKED_BYTES)
+            entry = ArpaEntry(submission.content, dataset.vocabulary)
             return _Predictor(lambda test: entry.probabilities(part(test).corpus), entry.omitted)
         recipe = BASELINES[submission.label] if submission.kind == "baseline" else submission.label
         if not recipe:

@@ -31,7 +31,7 @@ class Standings:
 
     def __init__(self, db: Db, contest: Contest, now: float) -> None:
         self._db = db
-        self.contest = contest
+        self.contest, self.now = contest, now
         self.stage = schedule.stage(db, contest, now)
         self.is_final = self.stage is schedule.Stage.FINAL
         self.teams = {team.id: team for team in teams.of_contest(db, contest.id)}

@@ -72,7 +72,7 @@ def of_file(name: str, content: bytes) -> Submission:
     if head.startswith(b"PK\x03\x04"):
         raise Refusal("That is a zip or a spreadsheet. Send the one text file itself, plain or gzip.")
     head = head.replace(b"\0", b"")  # As UTF-16 has them.
-    if b"\\data\\" in head or head.startswith(b"mmap lm "):
+    if re.search(rb"(?m)^\W{0,8}\\data\\", head) or head.startswith(b"mmap lm "):
         return Submission("arpa", "models", name, content)
     if _PREDICTIONS.search(head[:2000]):
         return Submission("predictions", "predictions", name, content)

@@ -19,7 +19,7 @@ _ZONE_AT_END = re.compile(
     re.IGNORECASE,
 )
 _MONTH_OR_DAY = re.compile(r"oct|sept|sat", re.IGNORECASE)  # These end in T too.
-_EXAMPLE = "such as `2031-03-14 17:00`, or a span from now, such as `90m`, `36h` or `7d`"
+_EXAMPLE = "as in `YYYY-MM-DD 17:00`, or a span such as `90m`, `36h` or `7d`"
 
 
 @cache

@@ -150,6 +150,14 @@ def delete_files(db: Db, entry_ids: Iterable[int]) -> None:
     db.execute(query, (json.dumps(list(entry_ids)),))
 
 
+def trim_invalid(db: Db, team_id: int, kept: int) -> None:
+    db.execute(
+        "DELETE FROM contest_entries WHERE id IN (SELECT id FROM contest_entries "
+        "WHERE team_id = ? AND state = 'invalid' ORDER BY id DESC LIMIT -1 OFFSET ?)",
+        (team_id, kept),
+    )
+
+
 def blank(db: Db, entry: Entry) -> None:
     """Keep only the fact that the team sent something at that time."""
     db.execute("DELETE FROM contest_losses WHERE entry_id = ?", (entry.id,))

@@ -89,8 +89,8 @@ def _of_file(context: Context, file: Upload, column: str | None, blank: Material
     if file.from_message:
         require_learning(
             context.app,
-            "Give the file to the slash command `/contest create`, where students cannot see it, and delete "
-            "your message: an attached file counts as message content.",
+            "Delete your message before students see the file, and give it to the slash command "
+            "`/contest create` instead. A file that is attached to a message counts as message content.",
         )
     allowed = context.app.settings.learn_from_messages
     reading = read_path(
@@ -143,7 +143,7 @@ def _of_messages(context: Context, messages: Iterable[Document], material: Mater
 def _created(context: Context, founded: Founded) -> Reply:
     contest = founded.contest
     with context.app.store.read() as db:
-        stage = schedule.stage(db, contest, time.time())
+        stage = schedule.stage(db, contest, context.caller.sent_at)
         baselines = {e.label: e.public or 0 for e in entries.baselines(db, contest.id) if e.board == "models"}
     removed = f", after removing {counted(founded.duplicates, 'duplicate')}" * bool(founded.duplicates)
     notes: list[Text] = wording.practice_note(contest)

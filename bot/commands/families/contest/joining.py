@@ -2,7 +2,6 @@
 
 import dataclasses
 import io
-import time
 import zipfile
 
 from bot.commands.context import Context
@@ -10,6 +9,7 @@ from bot.commands.families.contest import wording
 from bot.commands.families.contest.finding import (
     CONTEST,
     LONGEST_NAME,
+    actor,
     changing,
     find,
     is_staff,
@@ -21,7 +21,7 @@ from bot.commands.spec import command
 from bot.commands.text import Text, bold, code, counted, joined, literal
 from bot.contests import roster, schedule
 from bot.contests.schedule import Stage
-from bot.store.contests import contests, teams
+from bot.store.contests import audit, contests, teams
 from bot.store.contests.contests import Contest
 
 OTHERS_SHOWN = 10
@@ -65,7 +65,7 @@ def is_elsewhere(context: Context, contest: Contest) -> bool:
 def show(context: Context, contest: str | None) -> Reply:
     found = find(context, contest, reading=True)
     with context.app.store.read() as db:
-        card = invitation(found, schedule.stage(db, found, time.time()))
+        card = invitation(found, schedule.stage(db, found, context.caller.sent_at))
         students = len(teams.students(db, found.id))
         present = contests.of_server(db, found.server_id)
     others = [each.name for each in present if each.channel_id == found.channel_id and each.id != found.id]
@@ -96,7 +96,10 @@ def join(context: Context, student_id: str | None, contest: str | None) -> Reply
             schedule.require_in_time(found, None, caller.sent_at)
         given = roster.tidy(student_id or "")
         student = roster.enrol(db, found, caller.user_id, caller.user_name, caller.sent_at, given)
-        team, stage = teams.get(db, student.team_id), schedule.stage(db, found, time.time())
+        if known and known.student_id not in ("", student.student_id):
+            change = f"{known.student_id} to {student.student_id}"
+            audit.add(db, found.id, actor(context), "changed their student id", change, caller.user_id)
+        team, stage = teams.get(db, student.team_id), schedule.stage(db, found, context.caller.sent_at)
     lines: list[Text] = [["You are in, as ", bold(student.name), ". ", wording.timing(found, stage)]]
     if student.student_id:
         lines.append(["Your student id is ", literal(student.student_id), "."])

@@ -2,7 +2,6 @@
 
 import dataclasses
 import math
-import time
 from collections.abc import Sequence
 from functools import partial
 
@@ -41,10 +40,10 @@ CHARTED_TEAMS = 5
 def leaderboard(context: Context, page: int | None, board: str | None, contest: str | None) -> Reply:
     caller, found = context.caller, find(context, contest, reading=True)
     marking.catch_up(context, found)
-    if not schedule.is_over(found, time.time()):
+    if not schedule.is_over(found, context.caller.sent_at):
         found = exposure.reviewed(context.app.store, found)
     with context.app.store.read() as db:
-        standings = Standings(db, current(db, found), time.time())
+        standings = Standings(db, current(db, found), context.caller.sent_at)
         # In a channel, pointing at the caller's row would give their pseudonym away.
         private = is_elsewhere(context, found) or caller.route == "terminal"
         own = standings.team_of(caller.user_id) if private or not found.rules.pseudonyms else None
@@ -140,7 +139,7 @@ def _picture(standings: Standings, board: str, rows: Sequence[Row], own: int | N
         Runner(row.name, gains(row), place if place <= CHARTED_TEAMS or row.team_id == own else 0)
         for place, row in enumerate(ranked, 1)
     ]
-    end = min(time.time(), schedule.last_deadline(contest))
+    end = min(standings.now, schedule.last_deadline(contest))
     subtitle = f"Best public perplexity so far, lower is better · {contest.rules.zone or 'UTC'}"
     draw = partial(
         race_chart,

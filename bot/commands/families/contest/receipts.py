@@ -1,6 +1,5 @@
 """What a team is told of its own entries: receipts, `contest entries` and `contest pick`."""
 
-import time
 from typing import Any
 
 from bot.commands.context import Context
@@ -124,7 +123,7 @@ def _place(standings: Standings, team_id: int, board: str) -> list[Field]:
     private=True,
 )
 def list_entries(context: Context, member: int | None, contest: str | None) -> Reply:
-    member_id, now = member or context.caller.user_id, time.time()
+    member_id, now = member or context.caller.user_id, context.caller.sent_at
     found = find(context, contest, staff=member_id != context.caller.user_id, reading=True)
     marking.catch_up(context, found)
     with context.app.store.read() as db:

@@ -1,7 +1,6 @@
 """Staff commands on entries and results: `contest entry`, `void`, `rescore`, `audit` and `grades`."""
 
 import dataclasses
-import time
 
 from bot.commands.context import Context
 from bot.commands.families.contest import marking, wording
@@ -55,7 +54,13 @@ def show_entry(context: Context, entry: int, contest: str | None) -> Reply:
     if shown.kind != "recipe" and not content:
         context.notes.append("Its file is no longer kept.")
     return Reply(
-        [literal(shown.label), " from ", bold(sender), f": {data['state']}. ", literal(shown.note)],
+        [
+            literal(shown.label),
+            " from ",
+            bold(sender),
+            ". ",
+            literal(shown.note or f"It is {data['state']}."),
+        ],
         wording.title(found, f"entry {entry}"),
         fields=[
             Field("SHA-256", code(shown.digest), inline=False),
@@ -89,7 +94,10 @@ def void(context: Context, entry: int, reason: str | None, undo: bool, contest: 
             raise Refusal(f"Entry {entry} was never scored, so it does not count anyway.")
         sender = _sender(db, struck)
         entries.update(
-            db, struck.id, void=not undo, note="" if undo else f"Voided by the staff. {reason}".strip()
+            db,
+            struck.id,
+            void=not undo,
+            note="" if undo else f"Voided by the staff{f': {reason}' if reason else '.'}",
         )
         entering.climb(db, struck.team_id)
         action = f"{'restored' if undo else 'voided'} entry {entry}"
@@ -169,7 +177,10 @@ def _copies(standings: Standings) -> list[Text]:
 def show_audit(context: Context, contest: str | None) -> Reply:
     found = find(context, contest, staff=True, reading=True)
     with context.app.store.read() as db:
-        standings, log = Standings(db, current(db, found), time.time()), audit.of_contest(db, found.id)
+        standings, log = (
+            Standings(db, current(db, found), context.caller.sent_at),
+            audit.of_contest(db, found.id),
+        )
     names = {student.member_id: student.name for members in standings.members.values() for student in members}
     sent = [
         {"sender": names.get(entry.member_id or 0, ""), "team": standings.real_names[entry.team_id or 0]}
@@ -217,10 +228,10 @@ def show_audit(context: Context, contest: str | None) -> Reply:
 def show_grades(context: Context, contest: str | None) -> Reply:
     found = find(context, contest, staff=True, reading=True)
     marking.catch_up(context, found)
-    if not schedule.is_over(found, time.time()):
+    if not schedule.is_over(found, context.caller.sent_at):
         found = exposure.reviewed(context.app.store, found)
     with context.app.store.read() as db:
-        standings = Standings(db, found := current(db, found), time.time())
+        standings = Standings(db, found := current(db, found), context.caller.sent_at)
         rows = grades.sheet(standings)
     idle, flagged = sum(not row["team_entries"] for row in rows), sum(bool(row["flags"]) for row in rows)
     notes = wording.practice_note(found)

@@ -36,7 +36,7 @@ def _zones(context: Context, typed: str) -> list[str]:
 
 ZONE = String("zone", "The time zone, such as Europe/Berlin", longest=60, complete=_zones)
 RULE_OPTIONS = (
-    String("deadline", "Such as 2031-03-14 17:00, or 7d from now", longest=80),
+    String("deadline", "YYYY-MM-DD 17:00, or a span from now such as 7d", longest=80),
     ZONE,
     String("start", "When it opens, if not now", longest=80),
     Integer("team_size", "The most members of a team; at first 1", low=1, high=20),
@@ -71,7 +71,7 @@ def changes(
         starts_at = times.read_time(options["start"], rules.zone, now, is_end=False)
     if options["deadline"]:
         deadline = future_time(options["deadline"], rules.zone, now)
-    if deadline is not None and deadline <= starts_at:
+    if (options["start"] or options["deadline"]) and deadline is not None and deadline <= starts_at:
         raise Refusal("The deadline must come after the start. Change one of them.")
     return {"rules": rules, "starts_at": starts_at, "deadline": deadline}
 

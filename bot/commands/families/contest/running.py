@@ -33,9 +33,11 @@ REOPENED = "Final scores had been shown. They are hidden again until the new end
 
 def _restart_clock(context: Context, db: Db, before: Contest) -> Contest:
     """After staff have set a time. No earlier outage may move it, and reminders are due afresh."""
-    now, after = time.time(), current(db, before)
+    now, after = context.caller.sent_at, current(db, before)
     stage = schedule.stage(db, after._replace(seen_at=None), now)
-    contests.update(db, after.id, seen_at=after.seen_at and now, announced=min(after.announced, stage))
+    contests.update(
+        db, after.id, seen_at=after.seen_at and max(now, time.time()), announced=min(after.announced, stage)
+    )
     if schedule.is_over(before, now) and schedule.last_deadline(after) > now:
         require_text(context, after)
         audit.add(db, after.id, actor(context), "reopened the contest after its final scores were shown")
@@ -69,7 +71,7 @@ def edit(context: Context, contest: str | None, **options: Any) -> Reply:
         found = (
             _restart_clock(context, db, found) if given.keys() & {"start", "deadline"} else current(db, found)
         )
-        stage = schedule.stage(db, found, time.time())
+        stage = schedule.stage(db, found, context.caller.sent_at)
     return Reply(
         wording.timing(found, stage),
         wording.title(found, "changed"),
@@ -78,11 +80,16 @@ def edit(context: Context, contest: str | None, **options: Any) -> Reply:
     )
 
 
-def _student(db: Db, contest: Contest, member_id: int) -> Student:
+def _student(context: Context, db: Db, contest: Contest, member_id: int) -> Student:
     """Staff may act for a member who has not joined, or who erased their entries."""
+    known = teams.student(db, contest.id, member_id) or teams.has_left(db, contest, member_id)
+    if member_id < 0 and not known:  # A name typed in the terminal, perhaps wrongly.
+        raise Refusal(
+            "Nobody of that name has joined. Check it, or add them with `--user NAME contest join`."
+        )
     teams.set_left(db, contest, member_id, False)
     return teams.student(db, contest.id, member_id) or roster.enrol(
-        db, contest, member_id, f"member {member_id}", time.time()
+        db, contest, member_id, f"member {member_id}", context.caller.sent_at
     )
 
 
@@ -114,7 +121,7 @@ def extend(context: Context, member: int, until: str, zone: str | None, contest:
         zone, end = times.read_zone(zone) if zone else found.rules.zone, None
         if until.casefold() != "none":
             end = future_time(until, zone, max(now, found.deadline))
-        student = _student(db, found, member)
+        student = _student(context, db, found, member)
         teams.extend(db, student.team_id, end)
         action = "gave an extension" if end else "took back an extension"
         detail = student.name + (f" until {times.written(end, zone)}" if end else "")
@@ -140,7 +147,7 @@ def extend(context: Context, member: int, until: str, zone: str | None, contest:
 )
 def assign(context: Context, member: int, team: str | None, contest: str | None) -> Reply:
     with changing(context, find(context, contest, staff=True)) as (db, found):
-        student = _student(db, found, member)
+        student = _student(context, db, found, member)
         placed = teams.get(db, student.team_id)
         if team:
             placed = roster.move(db, found, student, None if team.casefold() == "none" else roster.tidy(team))
@@ -179,7 +186,7 @@ def assign(context: Context, member: int, team: str | None, contest: str | None)
 )
 def close(context: Context, everyone: bool, contest: str | None) -> Reply:
     with changing(context, find(context, contest, staff=True)) as (db, found):
-        now = time.time()
+        now = context.caller.sent_at - 0.001  # This very command comes after the end.
         if not schedule.is_over(found, now):
             deadline = min(now, schedule.deadline_of(found, None))
             contests.update(
@@ -187,17 +194,17 @@ def close(context: Context, everyone: bool, contest: str | None) -> Reply:
                 found.id,
                 deadline=deadline,
                 starts_at=min(found.starts_at, deadline),
-                seen_at=found.seen_at and now,
+                seen_at=found.seen_at and max(now, time.time()),
             )
             for team in teams.of_contest(db, found.id) if everyone else []:
                 teams.extend(db, team.id, team.extension and min(team.extension, now))
             audit.add(db, found.id, actor(context), "closed the contest" + " for everyone" * everyone)
     marking.catch_up(context, found)
     with context.app.store.read() as db:
-        stage = schedule.stage(db, found := current(db, found), time.time())
+        stage = schedule.stage(db, found := current(db, found), context.caller.sent_at)
     this = {"contest": found.name}
     buttons = [Button("Final scores", "leaderboard", this), Button("Grades", "contest grades", this)]
-    if schedule.last_deadline(found) > time.time():
+    if stage is Stage.CLOSED:
         buttons = [Button("End the extensions too", "contest close", {**this, "everyone": True}, "danger")]
     released = " The final scores are out." * (stage is Stage.FINAL)
     return Reply(

@@ -1,6 +1,6 @@
 """`submit` and `contest check`."""
 
-import time
+from pathlib import Path
 from typing import Any
 
 from bot.commands.context import Context
@@ -41,18 +41,25 @@ def _submission(contest: Contest, file: Upload | None, recipe: dict[str, Any], n
         choice = model_choice(recipe)
         parameters = {option.name: getattr(choice, option.name) for option in SMOOTHING_PARAMETERS}
         return submission.of_recipe(choice.order, choice.smoothing, **parameters)
-    path, limit = file.fetch(), contest.rules.file_mb
-    if not path.is_file():
-        raise Refusal("An entry is one file, not a folder or a device. Give the file itself.")
-    if (size := path.stat().st_size) > limit << 20:
+    return submission.of_file(shortened(roster.tidy(file.name), 60), _content(file, contest.rules.file_mb))
+
+
+def _content(file: Upload, limit_mb: int) -> bytes:
+    content, limit = file.fetch(), limit_mb << 20
+    if isinstance(content, Path):
+        if not content.is_file():
+            raise Refusal("An entry is one file, not a folder or a device. Give the file itself.")
+        try:
+            with content.open("rb") as stream:
+                content = stream.read(limit + 1)
+        except OSError as error:
+            raise Refusal(f"The file cannot be read: {error.strerror}. Check its permissions.") from None
+    if len(content) > limit:
         raise Refusal(
-            f"The file has {size / 2**20:,.1f} MiB, and this contest's limit is {limit}. Compress it with "
-            "gzip, or prune it, as with `lmplz --prune 0 0 1`. Nothing was entered."
+            f"The file is over this contest's limit of {limit_mb} MiB, so nothing was entered. "
+            "Compress it with gzip, or prune it, as with `lmplz --prune 0 0 1`."
         )
-    try:
-        return submission.of_file(shortened(roster.tidy(file.name), 60), path.read_bytes())
-    except OSError as error:
-        raise Refusal(f"The file cannot be read: {error.strerror}. Check its permissions.") from None
+    return content
 
 
 def _warn_if_seen(context: Context) -> None:
@@ -104,7 +111,7 @@ def submit(context: Context, file: Upload | None, contest: str | None, **recipe:
             raise Refusal(
                 "The entry was deleted while it was being scored. `!contest entries` lists the others."
             )
-        reply = receipt(db, found, latest, time.time())
+        reply = receipt(db, found, latest, context.caller.sent_at)
     if ticket and not attended and latest.state in ("invalid", "failed"):
         with app.store.write() as db:
             entries.update(db, entry.id, untold=False)

@@ -16,7 +16,7 @@ from bot.contests import exposure, schedule
 from bot.contests.schedule import Stage
 from bot.contests.standings import Standings
 from bot.store import compaction, jobs
-from bot.store.contests import contests, entries
+from bot.store.contests import audit, contests, entries
 from bot.store.contests.contests import Contest
 from bot.store.database import Db
 
@@ -79,6 +79,7 @@ def announce_contests(app: App) -> None:
             for each in contests.every(db)
             if each.channel_id > 0 and now > refusals.get(each.id, 0) + RETRY_SECONDS
         ]
+        heard = [contest for contest in heard if not app.service(Clock).is_behind(contest)]
         due = [(contest, news) for contest in heard if (news := _news(db, contest, now))]
     for contest, (stage, reply) in due:
         if not app.outbox:
@@ -101,7 +102,7 @@ def _news(db: Db, contest: Contest, now: float) -> tuple[Stage, Reply] | None:
             first, *others = (board_reply(standings, board) for board in standings.boards)
             second = next((reply for reply in others if any(row["rank"] for row in reply.data["rows"])), None)
             return stage, dataclasses.replace(first, follow_up=second)
-        awaits_extension = stage is Stage.CLOSED and last > now > deadline + SETTLING_SECONDS
+        awaits_extension = stage is Stage.CLOSED and now > deadline + SETTLING_SECONDS
         return (
             (stage, Reply(wording.timing(contest, stage), wording.title(contest, "closed")))
             if awaits_extension
@@ -110,9 +111,10 @@ def _news(db: Db, contest: Contest, now: float) -> tuple[Stage, Reply] | None:
     if stage and not contest.announced:
         return stage, invitation(contest, stage)
     if stage and contest.deadline != contest.announced_deadline:
-        what = "new deadline"
+        moved_by_bot = audit.of_contest(db, contest.id)[-1].action == schedule.DEADLINE_MOVED
+        what = "more time, after an outage of the bot" if moved_by_bot else "new deadline"
     elif stage > contest.announced:
-        what = "one hour left" if stage is Stage.LAST_HOUR else "one day left"
+        what = "the last hour" if stage is Stage.LAST_HOUR else "the last day"
     else:
         return None
     text = [wording.timing(contest, stage), " Check which entry counts for you with `!contest entries`."]

@@ -12,6 +12,8 @@ from bot.contests.submission import KINDS
 from bot.contests.times import written
 from bot.store.contests.contests import Contest
 
+_STATES = {Stage.UPCOMING: "upcoming", Stage.FINAL: "final"}
+
 
 def title(contest: Contest, what: str = "") -> str:
     return contest.name + " (practice)" * bool(contest.practice) + f": {what}" * bool(what)
@@ -38,14 +40,16 @@ def practice_note(contest: Contest) -> list[Text]:
 def timing(contest: Contest, stage: Stage) -> Text:
     if stage is Stage.FINAL:
         return ["Ended ", moment(schedule.last_deadline(contest)), "."]
+    if stage is Stage.SCORING:
+        return "Closed. Final scores come as soon as every entry is scored."
+    if stage is Stage.UNWATCHED:
+        return (
+            "Closed, unless the bot was down in the last hour: then it reopens for the time lost when the "
+            "bot is back. Staff can end it for good with `!contest close`."
+        )
     if stage is Stage.CLOSED:
-        if contest.last_extension and contest.last_extension > (contest.deadline or 0):
-            return [
-                "Closed. Final scores come when the last extension ends, ",
-                moment(contest.last_extension),
-                ".",
-            ]
-        return "Closed. Final scores come as soon as the bot has scored every entry."
+        last = moment(schedule.last_deadline(contest))
+        return ["Closed. Final scores come when the last extension ends, ", last, "."]
     end: Text = (
         [" until ", moment(contest.deadline), "."] if contest.deadline else " until the staff close it."
     )
@@ -83,7 +87,7 @@ def facts(contest: Contest, stage: Stage) -> dict[str, Any]:
     return {
         "contest": contest.name,
         "practice": bool(contest.practice),
-        "state": "open" if Stage.OPEN <= stage <= Stage.LAST_HOUR else stage.name.lower(),
+        "state": _STATES.get(stage, "open" if stage < Stage.CLOSED else "closed"),
         "starts_at": written(contest.starts_at, contest.rules.zone),
         "deadline": contest.deadline and written(contest.deadline, contest.rules.zone),
         "rules": contest.rules._asdict(),
