@@ -93,9 +93,10 @@ def find(line: str) -> tuple[Command, str]:
     members = catalogue.group(name)
     if not members:
         raise UnknownCommand(name)
-    second, after = _first_word(rest)
-    if second.casefold() in members:
-        return members[second.casefold()], after
+    for word, member in members.items():
+        if named := re.match(word.replace("-", "[- _]?") + r"(?:\s+|$)", rest, re.IGNORECASE):
+            return member, rest[named.end() :]
+    second, _ = _first_word(rest)
     shown = [word for word, member in members.items() if not member.hidden]
     near = nearest(second, shown)
     default = next((member for member in members.values() if member.default), None)

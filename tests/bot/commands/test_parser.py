@@ -26,8 +26,16 @@ def test_lines(line, typed):
     assert parse(line).typed == typed
 
 
-def test_a_group_alone_runs_its_default():
-    assert parse("settings").command.name == "settings show"
+@pytest.mark.parametrize(
+    ("line", "name"),
+    [
+        ("settings", "settings show"),
+        ("play Real or fake", "play real-or-fake"),
+        ("settings blocked", "settings blocked"),
+    ],
+)
+def test_groups(line, name):
+    assert parse(line).command.name == name
 
 
 @pytest.mark.parametrize(
