@@ -24,11 +24,11 @@ class Guesser:
 
     def guess(self, topics: int, rounds: int = ROUNDS) -> tuple[Array, Array]:
         """Passages' and words' weights in each topic, by alternating least squares."""
-        passages = _untangled(self.directions[:, :topics])
+        passages = _untangled(self.directions[:, :topics].copy())
         words = np.zeros((self.weights.shape[1], topics), np.float32)
         for _ in range(rounds):
-            _improve(words, self.weights.T @ passages, passages.T @ passages)
-            _improve(passages, self.weights @ words, words.T @ words)
+            _improve(words, self.weights.T @ passages, _cross(passages, passages))
+            _improve(passages, self.weights @ words, _cross(words, words))
         return passages, words
 
 
@@ -48,10 +48,8 @@ def _singular_vectors(weights: csr_array, topics: int, seed: int) -> Array:
     directions = np.random.default_rng(seed).standard_normal(shape, np.float32)
     for _ in range(_POWER_ROUNDS):
         directions = weights @ (weights.T @ directions)
-        lengths, rotation = np.linalg.eigh((directions.T @ directions).astype(np.float64))
-        directions = directions @ (rotation / np.sqrt(np.maximum(lengths, lengths[-1] * 1e-6))).astype(
-            np.float32
-        )
+        lengths, rotation = np.linalg.eigh(_cross(directions, directions).astype(np.float64))
+        directions = _times(directions, rotation / np.sqrt(np.maximum(lengths, lengths[-1] * 1e-6)))
     return directions[:, ::-1][:, :topics]
 
 
@@ -63,9 +61,25 @@ def _untangled(directions: Array) -> Array:
     rotated = directions
     for _ in range(_ROTATIONS):
         squares = rotated * rotated
-        left, _, right = np.linalg.svd(directions.T @ (rotated * (squares - squares.mean(axis=0))))
-        rotated = directions @ (left @ right)
+        left, _, right = np.linalg.svd(_cross(directions, rotated * (squares - squares.mean(axis=0))))
+        rotated = _times(directions, left @ right)
     return np.maximum(rotated * np.sign((rotated * np.abs(rotated)).sum(axis=0)), 0)
+
+
+def _times(tall: Array, small: Array) -> Array:
+    return _cross(tall.T.copy(), small.astype(np.float32, order="C"))
+
+
+@kernel(fastmath=True)
+def _cross(left: Array, right: Array) -> Array:
+    """leftᵀ · right. On a busy machine, BLAS's threads would wait far longer than this takes."""
+    product = np.zeros((left.shape[1], right.shape[1]), np.float32)
+    for row in range(len(left)):
+        for i in range(left.shape[1]):
+            value = left[row, i]
+            for j in range(right.shape[1]):
+                product[i, j] += value * right[row, j]
+    return product
 
 
 @kernel(fastmath=True)

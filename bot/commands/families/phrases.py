@@ -73,7 +73,7 @@ def collocations(
     )
     if not found:
         raise Refusal(
-            f"No {size} words occur together {fewest:,} times in {source.label}. "
+            f"No phrase of {size} words occurs {fewest:,} times in {source.label}. "
             + (
                 "Lower `min_count`."
                 if fewest > 2
