@@ -8,7 +8,7 @@ import secrets
 import time
 from collections.abc import Iterable, Iterator
 from itertools import chain, count
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from bot.corpora import library
 from bot.progress import Progress
@@ -20,6 +20,9 @@ from lm.errors import Refusal
 
 if TYPE_CHECKING:
     from config.settings import Settings
+
+# A Document as a plain tuple, which the garbage collector stops visiting.
+Row = tuple[Any, ...]
 
 DOCUMENTS_PER_WRITE = 5000
 CHARACTERS_PER_WRITE = 2_000_000
@@ -76,21 +79,22 @@ class Import:
                 raise self._interrupted()
             source_id = sources.begin(db, self._owner_id, self.kind, self._name)
         try:
-            return self._fill(source_id, chain([first], batches))
+            with documents.in_bulk(self._store):
+                return self._fill(source_id, chain([first], batches))
         except BaseException:
             with self._store.write() as db:
                 sources.retire(db, source_id)
             sweep(self._store)
             raise
 
-    def _fill(self, source_id: int, batches: Iterable[list[Document]]) -> Source:
+    def _fill(self, source_id: int, batches: Iterable[list[Row]]) -> Source:
         whole, texts, tokenized = hashlib.blake2b(digest_size=16), hashlib.blake2b(digest_size=16), False
         for batch in batches:
             # Tokenized is the one subclass of str, and importing it would load Numba.
-            tokenized = bool(batch) and type(batch[0].text) is not str
-            rows = json.dumps(batch, ensure_ascii=False)
+            tokenized = bool(batch) and type(batch[0][0]) is not str
+            rows = json.dumps(batch, ensure_ascii=False, check_circular=False, separators=(",", ":"))
             whole.update(rows.encode())
-            texts.update("".join([f"{document.text}\0" for document in batch]).encode())
+            texts.update("\0".join([*(row[0] for row in batch), ""]).encode())
             self.offered += len(batch)
             with self._store.write() as db:
                 self._alive(db, source_id)
@@ -168,10 +172,11 @@ def sweep(store: Store) -> None:
         retired = sources.retired(db)
     for source_id in retired:
         gone = False
-        while not gone:
-            with store.write() as db:
-                gone = sources.delete_some_retired(db, source_id)
-            time.sleep(0 if gone else PAUSE_SECONDS)
+        with documents.in_bulk(store):
+            while not gone:
+                with store.write() as db:
+                    gone = sources.delete_some_retired(db, source_id)
+                time.sleep(0 if gone else PAUSE_SECONDS)
 
 
 def _free_name(name: str, present: list[Source]) -> str:
@@ -180,11 +185,11 @@ def _free_name(name: str, present: list[Source]) -> str:
     return next(free for free in names if free.casefold() not in taken)
 
 
-def _batches(stream: Iterable[Document]) -> Iterator[list[Document]]:
-    batch: list[Document] = []
+def _batches(stream: Iterable[Document]) -> Iterator[list[Row]]:
+    batch: list[Row] = []
     size = 0
     for document in stream:
-        batch.append(document)
+        batch.append(tuple(document))
         size += len(document.text)
         if len(batch) == DOCUMENTS_PER_WRITE or size > CHARACTERS_PER_WRITE:
             yield batch

@@ -6,20 +6,36 @@ lock and wait to get it back from whichever thread is busy.
 
 import json
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
-from bot.store.database import Db
+from bot.store.database import Db, Store
 from bot.store.document import Document
 
 ROWS_PER_READ = 20_000
 ROW_OVERHEAD = 80  # Bytes of a row's numbers and index entries.
 
+_BULK = {"cache_size": -24_000, "wal_autocheckpoint": 8000}  # KiB and pages.
 _FIELDS = ", ".join(Document._fields)
 _BYTES = (
     f"{ROW_OVERHEAD} + octet_length(text) + ifnull(octet_length(author_name), 0)"
     " + ifnull(octet_length(category), 0) + ifnull(octet_length(title), 0)"
 )
 _VALUES = ", ".join(f"value ->> {index}" for index in range(len(Document._fields)))
+
+
+@contextmanager
+def in_bulk(store: Store) -> Iterator[None]:
+    """Give this thread's connection room, so that it does not decrypt and copy index pages over and over."""
+    with store.read() as db:
+        usual = {name: db.pragma(name) for name in _BULK}
+    try:
+        for name, value in _BULK.items():
+            db.pragma(name, value)
+        yield
+    finally:
+        for name, value in usual.items():
+            db.pragma(name, value)
 
 
 def append(db: Db, source_id: int, rows: str) -> int:

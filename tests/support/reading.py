@@ -1,9 +1,9 @@
-from bot.corpora.readers import read_bytes
+from bot.corpora.readers import read_path
 
 
 def read(content, name="upload", **options):
     """The reading, and its documents."""
-    reading = read_bytes(content.encode() if isinstance(content, str) else content, name=name, **options)
+    reading = read_path(content.encode() if isinstance(content, str) else content, name=name, **options)
     return reading, list(reading)
 
 

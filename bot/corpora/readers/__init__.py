@@ -1,5 +1,5 @@
 """Readers of the files that users bring. Formats are told apart by structure, and everything streams."""
 
-from bot.corpora.readers.reading import Reading, read_bytes, read_path
+from bot.corpora.readers.reading import Reading, read_path
 
-__all__ = ["Reading", "read_bytes", "read_path"]
+__all__ = ["Reading", "read_path"]

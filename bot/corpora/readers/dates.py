@@ -29,6 +29,12 @@ class DateReader:
 
     def read(self, value: object) -> int | None:
         """Unix seconds. A time with no zone is taken as UTC."""
+        if type(value) is str and len(value) > 19 and value[10] == "T":  # As exports have it: by the million.
+            try:
+                if (moment := datetime.fromisoformat(value)).tzinfo:
+                    return int(moment.timestamp())
+            except (ValueError, OverflowError):
+                pass
         if value is None or not (text := str(value).strip()):
             return None
         try:

@@ -102,7 +102,9 @@ def _from_message_objects(messages: Iterable[Record], findings: Findings) -> Ite
     dates, skipped = DateReader([], findings), findings.skipped
     for message in messages:
         author, text = message.get("author"), message.get("content")
-        if str(message.get("type") or 0).strip().lower() not in _WRITTEN_TYPES:
+        if (kind := message.get("type")) != "Default" and str(
+            kind or 0
+        ).strip().lower() not in _WRITTEN_TYPES:
             skipped["system messages"] += 1
         elif not isinstance(author, dict) or (author_id := as_id(author.get("id"))) is None:
             skipped["without an author's id"] += 1

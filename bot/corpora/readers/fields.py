@@ -72,7 +72,7 @@ def as_id(value: object) -> int | None:
 def as_label(value: object) -> str | None:
     if isinstance(value, dict):
         value = value.get("name") or value.get("username")
-    return None if value is None or isinstance(value, list | dict) else str(value).strip()[:200] or None
+    return str(value).strip()[:200] or None if isinstance(value, (str, int, float)) else None
 
 
 class Fields:

@@ -150,25 +150,15 @@ def _clean(text: str) -> str:
 
 
 def read_path(
-    path: Path | str,
+    origin: Path | str | bytes,
     *,
     name: str | None = None,
     column: str | None = None,
     allow_discord_exports: bool = False,
     progress: Progress = no_progress,
 ) -> Reading:
-    """A file or a folder on this machine. `column` names or numbers a table's text column."""
+    """A file or a folder on this machine, or an upload's bytes. `column` names or numbers the text column."""
     findings = Findings(column, allow_discord_exports)
-    return Reading(name or Path(path).absolute().name, Path(path), findings, progress)
-
-
-def read_bytes(
-    data: bytes,
-    *,
-    name: str,
-    column: str | None = None,
-    allow_discord_exports: bool = False,
-    progress: Progress = no_progress,
-) -> Reading:
-    """An upload, which never touches the disk."""
-    return Reading(name, data, Findings(column, allow_discord_exports), progress)
+    if isinstance(origin, bytes):
+        return Reading(name or "upload", origin, findings, progress)
+    return Reading(name or Path(origin).absolute().name, Path(origin), findings, progress)

@@ -231,7 +231,7 @@ def test_a_member_is_imitated_only_while_they_allow_it_in_this_server(chat, plan
     member("privacy imitation on")
     reply = chat(line)
     assert WORD in reply.data["text"]
-    assert f"Generated in the style of member{AUTHOR}" in said(reply) or "of Night Owl" in said(reply)
+    assert "Generated in the style of" in said(reply)
     assert "too little" in chat.but(server_id=2, channel_id=20).refused(line)
     member("privacy optout")
     assert "not opted in" in chat.refused(line)

@@ -5,7 +5,7 @@ import tracemalloc
 
 import pytest
 
-from bot.corpora.readers import limits, read_bytes, read_path
+from bot.corpora.readers import limits, read_path
 from lm.errors import Refusal
 from tests.support.exports import exported_message, exporter_json, zipped
 from tests.support.reading import read
@@ -27,7 +27,7 @@ def test_a_folder_and_its_zip_read_alike(tmp_path):
     fractions = []
     for reading in (
         read_path(tmp_path),
-        read_bytes(zipped(FILES), name="a", progress=lambda text, fraction: fractions.append(fraction)),
+        read_path(zipped(FILES), name="a", progress=lambda text, fraction: fractions.append(fraction)),
     ):
         assert [(d.text, d.category, d.title) for d in reading] == [
             ("two", "boats", "part 2"),
@@ -88,7 +88,7 @@ def test_memory_does_not_grow_with_the_file():
     def peak(count):
         content = exporter_json([exported_message(number, "we bake bread") for number in range(count)])
         tracemalloc.start()
-        assert sum(1 for _ in read_bytes(content, name="a", allow_discord_exports=True)) == count
+        assert sum(1 for _ in read_path(content, name="a", allow_discord_exports=True)) == count
         size = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         return size
