@@ -12,6 +12,7 @@ import psutil
 from benchmarks.live import stores
 from benchmarks.report import heading, row
 from bot.commands.app import App
+from bot.commands.text import counted
 from bot.store.database import STORE_NAME
 from config.settings import Settings
 from tests.support.chat import Chat
@@ -42,7 +43,7 @@ async def idle_servers(servers: int) -> None:
 
             starting, memory = await seconds_so_far(), process.memory_info().rss
             row(
-                f"{servers:,} servers of {CHANNELS_PER_SERVER} channels, idle",
+                f"{counted(servers, 'server')} of {CHANNELS_PER_SERVER} channels, idle",
                 f"{memory / 1e6:,.0f} MB; {starting:.1f} s of a core to start",
             )
             before = await seconds_so_far()

@@ -105,6 +105,4 @@ def cancel_job(context: Context, job: int | None) -> Reply:
         raise Refusal(f"Job {job} belongs to another channel. Cancel it there.")
     if not app_jobs(context.app).queue.cancel(job):
         raise Refusal(f"Job {job} has already ended.")
-    return Reply(
-        f"Job {job} is cancelled. Nothing was changed.", data={"cancelled": job}, conversational=True
-    )
+    return Reply(f"Job {job} is cancelled.", data={"cancelled": job}, conversational=True)
