@@ -16,21 +16,8 @@ _LEFT, _RIGHT, _BOTTOM = 96, 270, 56
 _LABEL_GAP = 27
 _FIELD = "#596070"
 _SHORTEST_SECONDS = 120
-_TICKS = (
-    60,
-    120,
-    300,
-    900,
-    1800,
-    3600,
-    3 * 3600,
-    6 * 3600,
-    86400,
-    2 * 86400,
-    7 * 86400,
-    28 * 86400,
-    182 * 86400,
-)
+_MINUTES, _HOURS, _DAYS = (1, 2, 5, 15, 30), (1, 3, 6), (1, 2, 4, 7, 14, 28, 182)
+_TICKS = [*(60 * n for n in _MINUTES), *(3600 * n for n in _HOURS), *(86400 * n for n in _DAYS)]
 
 
 class Runner(NamedTuple):
@@ -68,7 +55,8 @@ def race_chart(
     _score_axis(axes, low, high)
 
     field = [_stairs(runner, end) for runner in runners if not runner.place]
-    axes.add_collection(LineCollection(field, colors=_FIELD, linewidths=1.2), autolim=False)
+    faintness = min(max(4 / max(len(field), 1) ** 0.5, 0.15), 1)  # A large class becomes a haze.
+    axes.add_collection(LineCollection(field, colors=_FIELD, linewidths=1.2, alpha=faintness), autolim=False)
     labels = []
     for name, score in baselines:
         if score <= high:

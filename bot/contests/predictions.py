@@ -7,9 +7,11 @@ import json
 import math
 import re
 import sys
+import unicodedata
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator
+from operator import itemgetter
 from typing import Any
 
 import chardet
@@ -24,7 +26,10 @@ from lm.text import END, RESERVED
 MAX_BYTES = 64 << 20  # Unpacked.
 SUM_TOLERANCE = 2e-3
 _EXAMPLE = '{"id": 1, "words": {"the": 0.2, "a": 0.1}}'
-_SEPARATOR = re.compile(r"""^\W*(?:id|\d+)["' ]*([,;\t|])""", re.IGNORECASE | re.MULTILINE)
+_HEAD_CHARACTERS = 4000
+_HEADER = re.compile(r"^(?=.*\bid\b)(?=.*\b(?:word|prob))[^,;\t|\n]*([,;\t|])", re.IGNORECASE | re.MULTILINE)
+_JSON = re.compile(r"\A\s*\[|^\s*{", re.MULTILINE)
+_FIRST_ROW = re.compile(r'^"?\d+[" ]*([,;\t|])', re.MULTILINE)
 _BETWEEN_RECORDS = re.compile(r"[\s,\[\]]*")
 
 Row = tuple[Any, list[tuple[Any, Any]]]  # An id, and its words with their probabilities.
@@ -43,7 +48,9 @@ class PredictionsEntry:
             self._answers |= zip(part.numbers.tolist(), part.answers.tolist(), strict=True)
         self._given: dict[int, float] = {}
         text = _decoded(content)
-        for number, pairs in _json_rows(text) if text.lstrip()[:1] in "[{" else _table_rows(text):
+        for number, pairs in (
+            _json_rows(text) if _JSON.search(text, 0, _HEAD_CHARACTERS) else _table_rows(text)
+        ):
             self._add(number, pairs)
 
     def require(self, tests: tuple[str, ...]) -> None:
@@ -66,7 +73,9 @@ class PredictionsEntry:
             raise Refusal(f"Id {number} comes twice. Give all of its words in one place.")
         listed: dict[int, float] = {}
         for word, probability in pairs:
-            token = self._ids.get(word) if isinstance(word, str) else None
+            token = None
+            if isinstance(word, str):
+                token = self._ids.get(word) or self._ids.get(unicodedata.normalize("NFC", word))
             if token is None:
                 raise Refusal(
                     f"Id {number} predicts “{str(word)[:30]}”, which is not in vocabulary.txt. "
@@ -106,7 +115,7 @@ def _json_rows(text: str) -> Iterator[Row]:
         try:
             pairs, end = decoder.raw_decode(text, at)
             record = {key.strip().lower(): value for key, value in pairs}
-            row = record["id"], [(word, probability) for word, probability in record["words"]]
+            row = record["id"], [(word, _number(probability)) for word, probability in record["words"]]
         except (ValueError, TypeError, KeyError, RecursionError):
             line = text.count("\n", 0, at) + 1
             raise Refusal(f"Line {line:,} is not a prediction. Write it like {_EXAMPLE}.") from None
@@ -115,27 +124,36 @@ def _json_rows(text: str) -> Iterator[Row]:
 
 
 def _table_rows(text: str) -> Iterator[Row]:
-    if not (first := _SEPARATOR.search(text)):
+    """Under a header the columns may stand in any order, and among others."""
+    header = _HEADER.search(text, 0, _HEAD_CHARACTERS)
+    if not (first := header or _FIRST_ROW.search(text, 0, _HEAD_CHARACTERS)):
         raise Refusal(f"The predictions need the columns id, word and probability, or lines like {_EXAMPLE}.")
     reader = csv.reader(io.StringIO(text[first.start() :], newline=None), delimiter=first[1])
     pairs: dict[str, list[tuple[Any, Any]]] = defaultdict(list)
     try:
+        names = next(reader) if header else ["id", "word", "probability"]
+        starts = [name.strip().lower()[:4] for name in names]
+        if not {"id", "word", "prob"} <= set(starts):
+            raise Refusal("The table's header must name the columns id, word and probability.")
+        columns = itemgetter(*map(starts.index, ("id", "word", "prob")))
         for row in reader:
-            if not "".join(row).strip() or row[0].strip().lower() == "id":
+            if not "".join(row).strip() or row == names:
                 continue
-            if len(row) < 3 or "".join(row[3:]).strip():
+            if len(row) < len(names) or "".join(row[len(names) :]).strip():
                 raise Refusal(
-                    f"The row “{first[1].join(row)[:60]}” should be an id, a word and a probability. "
+                    f"The row “{first[1].join(row)[:60]}” should have {len(names)} columns. "
                     "Put a word that holds the separator in double quotes."
                 )
-            pairs[row[0].strip()].append((sys.intern(row[1].strip()), _number(row[2])))
+            number, word, probability = columns(row)
+            pairs[number.strip()].append((sys.intern(word.strip()), _number(probability)))
     except csv.Error:
         raise Refusal("The table has a quotation mark that is never closed. Write it with `csv`.") from None
     yield from pairs.items()
 
 
-def _number(cell: str) -> float | str:
+def _number(value: Any) -> Any:
+    """A number that was written as text, perhaps with a decimal comma. Anything else stays as it is."""
     try:
-        return float(cell.replace(",", "."))
+        return float(value.replace(",", ".")) if isinstance(value, str) else value
     except ValueError:
-        return cell
+        return value

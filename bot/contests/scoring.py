@@ -156,9 +156,17 @@ def score(task: Task, progress: Progress) -> Result | Invalid:
     try:
         return _scorer(task).score(task.submission)
     except Refusal as refusal:
-        return Invalid(str(refusal))
+        return Invalid(_printable(refusal))
 
 
 def check(task: Task, progress: Progress) -> Report:
     progress("Scoring the dev text", None)
-    return _scorer(task).check(task.submission)
+    try:
+        return _scorer(task).check(task.submission)
+    except Refusal as refusal:
+        raise Refusal(_printable(refusal)) from None
+
+
+def _printable(refusal: Refusal) -> str:
+    """It quotes the student's file, which can hold what neither the store nor a message can."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in str(refusal))

@@ -18,7 +18,7 @@ DEFAULT_ORDER = 3
 GZIP = b"\x1f\x8b"
 _HEAD_BYTES = 1 << 16
 _PREDICTIONS = re.compile(
-    rb"^\W*?[\[{]|\bid\b.*\b(word|prob)|^\s*\"?\d+\"?[,;\t]", re.IGNORECASE | re.MULTILINE
+    rb"^\W*?[\[{]|^(?=.*\bid\b).*\b(word|prob)|^\s*\"?\d+\"?[,;\t]", re.IGNORECASE | re.MULTILINE
 )
 
 

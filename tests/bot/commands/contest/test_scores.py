@@ -124,6 +124,8 @@ def test_predictions_as_people_save_them(course):
         "id,word,probability\n" + "\n".join(map(",".join, reversed(rows))),
         "My run\n\nID;Word;Probability\n" + "\n;;\n".join(";".join(row).replace(".", ",") for row in rows),
         "\n".join(map("\t".join, rows)),
+        ",prob,word,id\n" + "\n".join(",".join(["7", *reversed(row)]) for row in rows),
+        lines.replace("0.25", '"0.25"'),
     ]
     scores = {course(1)("contest check", course.upload(form)).data["perplexity"] for form in [lines, *forms]}
     assert len(scores) == 1
@@ -137,6 +139,7 @@ def test_predictions_as_people_save_them(course):
         (lambda text: text + '\n{"id": 99999, "words": {}}', "“99999” is not an id"),
         (lambda text: text.replace("UNK", "zebra"), "“zebra”, which is not in vocabulary.txt"),
         (lambda text: text.replace("UNK", "<unk>"), "“<unk>”, which is not"),
+        (lambda text: text.replace("UNK", r"\ud800\u0000"), r"“\ud800\x00”"),
         (lambda text: text.replace("0.5", "NaN"), "probability nan"),
         (lambda text: text.replace("0.5", "-0.7"), "not a logarithm"),
         (lambda text: text.replace("0.5", "true"), "probability True"),
@@ -144,7 +147,7 @@ def test_predictions_as_people_save_them(course):
         (lambda text: text.replace("0.5", '0.5, "</s>": 0.6'), "sum to 1.1"),
         (lambda text: text[:-9], "is not a prediction"),
         (lambda text: "[" * 9 + '{"id":' * 99_999, "Line 1 is not a prediction"),
-        (lambda text: "id,word,probability\n1,,,0.5", "should be an id, a word and a probability"),
+        (lambda text: "id,word,probability\n1,,,0.5", "should have 3 columns"),
         (lambda text: "Dear teacher", "neither an ARPA model"),
         (lambda text: "", "neither an ARPA model"),
     ],
