@@ -19,9 +19,11 @@ from lm.gru.activations import ONE, REORDER, sigmoid, tanh
 from lm.gru.matrix import Singles, multiply
 from lm.text.vocabulary import START
 
+Index = int | np.uintp  # Unsigned, it needs no test for counting from the end, so loops over it vectorise.
+
 
 @kernel(fastmath=REORDER, forceinline=True)
-def _gates(x: Singles, s: Singles, r: int, z: int, n: int) -> tuple[np.float32, np.float32, np.float32]:
+def _gates(x: Singles, s: Singles, r: Index, z: Index, n: Index) -> tuple[np.float32, np.float32, np.float32]:
     reset = sigmoid(x[r] + s[r])
     return reset, sigmoid(x[z] + s[z]), tanh(x[n] + reset * s[n])
 

@@ -27,7 +27,8 @@ class _Dropout:
 
     def set_rate(self, rate: float) -> None:
         self._count = self._layers if rate else 0
-        self._draw = (self._rng.random(self._size + _SLICES, np.float32) >= rate) / np.float32(1 - rate)
+        kept = self._rng.random(self._size + _SLICES, np.float32) >= rate
+        self._draw = kept.astype(np.float32) / np.float32(1 - rate)
 
     def masks(self) -> list[Singles]:
         starts = self._rng.integers(_SLICES, size=self._count)

@@ -21,7 +21,7 @@ from lm.gru.report import Report, Status
 from lm.gru.weights import Shape, Weights
 from lm.model import LanguageModel
 from lm.sampling import Rules
-from lm.text import START, Corpus, Documents, Vocabulary
+from lm.text import END, START, Corpus, Documents, Vocabulary
 
 STARTER_FILE = "starter.safetensors"
 _MOST_THREADS = 4
@@ -33,6 +33,7 @@ class GruModel(LanguageModel):
     """A recurrent network that predicts each character from all those before it in its document."""
 
     tokenizer = "character"
+    default_temperature = 0.6  # Any warmer, and it misspells.
 
     def __init__(
         self, vocabulary: Vocabulary, weights: Weights, report: Report = _NO_REPORT, text: Ids | None = None
@@ -42,6 +43,7 @@ class GruModel(LanguageModel):
         self.notes = report.notes
         self._network = Network(self.weights)
         self._stepper = stepping.Stepper.of(self._network)
+        self._last_read: tuple[Ids, Singles] = np.empty(0, np.int32), self._stepper.new_state()
 
     @classmethod
     def fit(
@@ -152,21 +154,31 @@ class GruModel(LanguageModel):
         return stream[len(history) : end]
 
     def probabilities(self, corpus: Corpus) -> Floats:
-        return scoring.probabilities(self._network, corpus.with_markers(start=False))
+        targets = corpus.with_markers(start=False)
+        return scoring.probabilities(self._blocks(targets), targets)
 
     def predictions(self, corpus: Corpus) -> tuple[Floats, Floats]:
         """`probabilities`, and beside each the entropy in bits of the distribution that it came from."""
         targets = corpus.with_markers(start=False)
         found, entropies = np.empty(len(targets)), np.empty(len(targets))
-        for places, rows in scoring.distributions(self._network, targets):
+        for places, rows in self._blocks(targets):
             found[places] = rows[np.arange(len(places)), targets[places]]
-            entropies[places] = -(rows * np.log2(rows)).sum(axis=1)
+            entropies[places] = -(rows[:, END:] * np.log2(rows[:, END:])).sum(axis=1)
         return found, entropies
 
+    def _blocks(self, targets: Ids) -> scoring.Blocks:
+        if len(targets) <= scoring.SHORT:
+            return scoring.in_one_stream(self._stepper, targets)
+        return scoring.in_lanes(self._network, targets)
+
     def _state_after(self, history: Ids) -> Singles:
-        state = self._stepper.new_state()
-        stepping.read(self._stepper, state, _remembered(history))
-        return state
+        """The last answer is kept, since the sampler may make many attempts from one prompt."""
+        document, (last_document, state) = _remembered(history), self._last_read
+        if not np.array_equal(document, last_document):
+            state = self._stepper.new_state()
+            stepping.read(self._stepper, state, document)
+            self._last_read = document, state
+        return state.copy()
 
 
 def _remembered(history: Ids) -> Ids:

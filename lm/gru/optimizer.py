@@ -8,6 +8,7 @@ Adam runs there, and its step is turned back. This is one-sided SOAP (Vyas et al
 import math
 from collections.abc import Sequence
 from concurrent.futures import Executor
+from contextlib import nullcontext
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
@@ -27,6 +28,11 @@ _LARGEST_NORM = 1.0
 _AVERAGED_SHARE = 0.1  # The average reaches back over about this share of the steps so far.
 _OBSERVE_EVERY = 8  # Steps.
 _TURN_EVERY = 128
+
+
+def _is_turn(step: int) -> bool:
+    """The eigenvectors change fast at first, and slowly later."""
+    return step % _TURN_EVERY == 0 or step.bit_count() == 1
 
 
 class _Moments:
@@ -51,7 +57,7 @@ class _RotatedMoments(_Moments):
         if step < 2 * _OBSERVE_EVERY or step % _OBSERVE_EVERY == 0:
             self._covariance *= _COVARIANCE_MEMORY
             self._covariance += self._product(gradient, np.ascontiguousarray(gradient.T)) * scale**2
-        if step % _TURN_EVERY == 0 or (step < _TURN_EVERY and step.bit_count() == 1):
+        if _is_turn(step):
             self._turn()
         self._rotate(self._inverse, gradient)
         super().direct(gradient, scale, step)
@@ -102,18 +108,18 @@ class Optimizer:
         # Both moments start at zero, and this undoes the bias that it gives them.
         unbias = math.sqrt(1 - float(_SQUARE_MEMORY) ** self.steps) / (1 - float(_MEAN_MEMORY) ** self.steps)
         scale = np.float32(1 / characters / max(1, norm / _LARGEST_NORM))
-        factors = [
-            np.float32(f) for f in (rate * unbias, 1 - rate * decay, 1 / (1 + _AVERAGED_SHARE * self.steps))
-        ]
+        stride, shrink = np.float32(rate * unbias), np.float32(1 - rate * decay)
+        blend = np.float32(1 / (1 + _AVERAGED_SHARE * self.steps))
 
         def update(indices: range) -> None:
             for index in indices:
                 direction = total.arrays[index]
                 self._moments[index].direct(direction, scale, self.steps)
-                arrays = direction, self.weights.arrays[index], self.average.arrays[index]
-                _move(*(array.ravel() for array in arrays), *factors)
+                weights, average = self.weights.arrays[index].ravel(), self.average.arrays[index].ravel()
+                _move(direction.ravel(), weights, average, stride, shrink, blend)
 
-        with self._blas.limit(limits=1, user_api="blas"):  # Its threads would fight the pool's.
+        # LAPACK finds the eigenvectors, and its own threads would fight the pool's.
+        with self._blas.limit(limits=1, user_api="blas") if _is_turn(self.steps) else nullcontext():
             list(pool.map(update, self._parts))
         return True
 

@@ -27,7 +27,7 @@ class Status:
 @dataclass(frozen=True)
 class Report:
     curve: tuple[Check, ...]
-    kept: Check | None  # Whose weights were kept. None if no check beat the model that was trained further.
+    kept: Check | None  # Whose weights were kept. None if no check beat the weights that it began with.
     ending: Ending
     characters: int  # In the training text.
     notes: tuple[str, ...] = ()

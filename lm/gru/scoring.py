@@ -1,18 +1,24 @@
-"""Reading a long text in several lanes at once."""
+"""Scoring a stream of documents, each followed by END. A long one is read in several lanes at once."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
-from lm.arrays import Floats, Ids, Offsets
-from lm.gru.matrix import ROW_MULTIPLE, Singles
+from lm.arrays import Array, Floats, Ids, Offsets
+from lm.gru.matrix import ROW_MULTIPLE
 from lm.gru.network import Network, Window
+from lm.gru.stepping import Stepper, predict_each
 from lm.text.vocabulary import END, START
 
 # A lane that starts within a document first reads this much of what came before, or all of it.
 LEAD_IN = 2048
+SHORT = 3 * LEAD_IN  # Characters up to which one stream is faster.
 _STEPS = 32
+_BLOCK = 256
 _MANY = 200_000  # Characters from which more lanes repay their lead-ins.
+
+# Places in the stream, each once, with the distributions that were predicted for them.
+Blocks = Iterator[tuple[Offsets, Array]]
 
 
 def inputs_for(targets: Ids) -> Ids:
@@ -23,12 +29,15 @@ def inputs_for(targets: Ids) -> Ids:
     return inputs
 
 
-def distributions(
-    network: Network, targets: Ids, lead_in: int = LEAD_IN
-) -> Iterator[tuple[Offsets, Singles]]:
-    """Blocks of places in the stream, each place once, with the distribution that was predicted for it."""
-    if not len(targets):
-        return
+def in_one_stream(stepper: Stepper, targets: Ids) -> Blocks:
+    """For a text that is too short to fill the lanes."""
+    inputs, state = inputs_for(targets), stepper.new_state()
+    for start in range(0, len(inputs), _BLOCK):
+        block = inputs[start : start + _BLOCK]
+        yield start + np.arange(len(block)), predict_each(stepper, state, block)
+
+
+def in_lanes(network: Network, targets: Ids, lead_in: int = LEAD_IN) -> Blocks:
     inputs = inputs_for(targets)
     lanes = ROW_MULTIPLE * (4 if len(targets) > _MANY else 1)
     cuts = np.arange(lanes + 1) * len(targets) // lanes
@@ -43,9 +52,9 @@ def distributions(
         yield places.ravel()[wanted], rows[wanted, : network.shape.symbols]
 
 
-def probabilities(network: Network, targets: Ids, lead_in: int = LEAD_IN) -> Floats:
+def probabilities(blocks: Blocks, targets: Ids) -> Floats:
     """The probability of each symbol, given those before it in its document."""
     found = np.empty(len(targets))
-    for places, rows in distributions(network, targets, lead_in):
+    for places, rows in blocks:
         found[places] = rows[np.arange(len(places)), targets[places]]
     return found

@@ -113,6 +113,17 @@ def predict(stepper: Stepper, state: Singles) -> Floats:
 
 
 @kernel
+def predict_each(stepper: Stepper, state: Singles, ids: Ids) -> Floats:
+    """Read these symbols, with a prediction after each."""
+    rows = np.empty((len(ids), stepper.symbols))
+    for place in range(len(ids)):
+        read(stepper, state, ids[place : place + 1])
+        for symbol, probability in enumerate(predict(stepper, state)):
+            rows[place, symbol] = probability
+    return rows
+
+
+@kernel
 def gumbel_max(weights: Floats, random: Array) -> int:
     """A symbol in proportion to its weight: the one whose ln(weight) + Gumbel noise is largest.
 

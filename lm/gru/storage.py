@@ -77,14 +77,19 @@ def _weights(shape: Shape, arrays: dict[str, np.ndarray]) -> Weights:
     if shape.units not in range(COLUMNS, MOST_UNITS + 1, COLUMNS) or not 1 <= shape.layers <= MOST_LAYERS:
         raise ValueError("bad sizes")
     weights = Weights(shape)
-    for name, view in tensors(weights).items():
-        if arrays[name].shape != view.shape:
-            raise ValueError(f"bad shape of {name}")
+    views = tensors(weights)
+    if _shapes(arrays) != _shapes(views):
+        raise ValueError("bad arrays")
+    for name, view in views.items():
         view[:] = arrays[name]
     weights = weights.rounded()
     if not np.isfinite(weights.flat).all():
         raise ValueError("bad numbers")
     return weights
+
+
+def _shapes(arrays: dict[str, np.ndarray]) -> dict[str, tuple[int, ...]]:
+    return {name: array.shape for name, array in arrays.items()}
 
 
 def _report(curve: list[list[float]], kept: list[float] | None, notes: list[str], **rest: object) -> Report:

@@ -14,7 +14,7 @@ from lm.gru.material import Material
 from lm.gru.network import Network
 from lm.gru.recipe import Recipe
 from lm.gru.report import Check, Ending, Report, Status
-from lm.gru.scoring import probabilities
+from lm.gru.scoring import in_lanes, probabilities
 from lm.gru.tile import HAS_BFLOAT16
 from lm.gru.weights import Weights
 
@@ -25,6 +25,7 @@ _FEWEST_CHECKED = 8_000  # At each check.
 _CHECK_LEAD_IN = 128
 _PATIENCE = 3  # Checks.
 _OVERFITTING_BITS = 0.005
+_DIVERGED = 3  # Times the first loss, or that of guessing blindly if it is more.
 _STATUS_EVERY = 0.25  # Seconds.
 
 
@@ -55,11 +56,11 @@ class Trainer:
         self._best, self._best_bits = weights.rounded(), self._held_out_bits(weights)
         learner = Learner(weights, self._material.train, self._recipe, threads, rng)
         with ThreadPoolExecutor(threads, "gru") as pool:
-            learner.step(0, pool)  # This compiles the kernels if need be, which is not training time.
+            first_loss = learner.step(0, pool)  # This may compile kernels, which is not training time.
             if self._progress:
                 self._write(self._best)
             self._started = time.perf_counter()
-            ending = self._descend(learner, pool)
+            ending = self._descend(learner, pool, first_loss)
         if ending == "divergence" and self._kept is None:
             raise Refusal(
                 "The loss diverged (it grew instead of falling) before anything was learned. "
@@ -68,8 +69,8 @@ class Trainer:
         characters, notes = len(self._material.train), self._material.notes
         return self._best, Report(tuple(self._curve), self._kept, ending, characters, notes)
 
-    def _descend(self, learner: Learner, pool: ThreadPoolExecutor) -> Ending:
-        hopeless = 3 * math.log(self._recipe.shape.symbols)  # Guessing blindly loses a third of this.
+    def _descend(self, learner: Learner, pool: ThreadPoolExecutor, first_loss: float) -> Ending:
+        hopeless = _DIVERGED * max(first_loss, math.log(self._recipe.shape.symbols))
         checked_fraction = checked_at = told_at = fraction = 0.0
         while fraction < 1:
             loss = learner.step(self._recipe.rate_at(fraction), pool)
@@ -109,8 +110,8 @@ class Trainer:
             self._sample = self._write(self._best)
 
     def _held_out_bits(self, weights: Weights) -> float:
-        found = probabilities(Network(weights, paired=HAS_BFLOAT16), self._held_out, _CHECK_LEAD_IN)
-        return -float(np.log2(found).mean())
+        blocks = in_lanes(Network(weights, paired=HAS_BFLOAT16), self._held_out, _CHECK_LEAD_IN)
+        return -float(np.log2(probabilities(blocks, self._held_out)).mean())
 
 
 def is_overfitting(curve: list[Check]) -> bool:
