@@ -26,7 +26,8 @@ def training_reply(result: Result, label: str) -> Reply:
     read = f"{passes:.0%} of the text" if passes < 1 else f"the text {passes:.1f} times"
     story = f"It read {read} in {report.seconds:.0f} s.{_ENDINGS[report.ending]}"
     if report.kept is None:
-        story += " That did not improve it, so it keeps its old weights."
+        weights = "old" if report.earlier_seconds else "first"
+        story += f" That did not improve it, so it keeps its {weights} weights."
     return Reply(
         [story, _verdict(result), ["\n\n", italic(result.sample), "\n"] if result.sample else ""],
         title="This channel has its own GRU",

@@ -27,8 +27,6 @@ if TYPE_CHECKING:
 JOB = "train"
 DEFAULT_MINUTES = 1.0
 MOST_SENT = 60_000_000  # Characters in a snapshot.
-RETRAIN_AFTER_SECONDS = 18 * 3600  # Early enough to replace a model before a deleted message withdraws it.
-RETRY_SECONDS = 3600
 
 _TEXT_WITHDRAWN = (
     "Text was removed or erased from the corpus during training, so the model was thrown away. "
@@ -105,7 +103,7 @@ def retrain_outdated(app: App) -> None:
     with app.store.read() as db:
         if jobs.count_unfinished(db, JOB) >= app.settings.job_workers:
             return
-        channel_id = retraining.most_outdated(db, GRU, now - RETRAIN_AFTER_SECONDS, JOB, now - RETRY_SECONDS)
+        channel_id = retraining.most_outdated(db, GRU, JOB, now, _longest_job(app))
     if channel_id is not None:
         with contextlib.suppress(Refusal):  # Its server's queue is full; the next round tries again.
             app_jobs(app).submit(JOB, channel_id, {}, attended=False, key=str(channel_id))
@@ -130,9 +128,7 @@ def _model_to_continue(app: App, channel_id: int) -> trained.Trained:
         model = trained.latest(db, channel_id, GRU)
         if model is None:
             raise Refusal("This channel has no GRU of its own to continue from. `!train` makes one.")
-        if retraining.knows_deleted_text(
-            db, model.id, 60 * app.settings.max_train_minutes + CHECKING_SECONDS
-        ):
+        if retraining.knows_deleted_text(db, model.id, _longest_job(app)):
             raise Refusal(
                 "The last GRU may have learned messages that have since been deleted or edited, so it cannot "
                 "be continued. `!train` starts afresh without them."
@@ -146,3 +142,7 @@ def _minutes_of_last_model(app: App, channel_id: int) -> float:
         model = trained.latest(db, channel_id, GRU)
         data = trained.weights(db, model.id) if model else None
     return max(DEFAULT_MINUTES, lm.GruModel.from_bytes(data).report.total_seconds / 60 if data else 0)
+
+
+def _longest_job(app: App) -> float:
+    return 60 * app.settings.max_train_minutes + CHECKING_SECONDS
