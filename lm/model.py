@@ -11,7 +11,7 @@ from lm.copy_guard import CopyGuard
 from lm.errors import Refusal
 from lm.evaluation import Score
 from lm.generation import Generation, compose
-from lm.options import Options
+from lm.options import TEMPERATURE, Options
 from lm.prompt import Prompt
 from lm.sampling import NOTHING, Rules, choose
 from lm.text import END, START, Corpus, Documents, Vocabulary
@@ -29,6 +29,7 @@ class LanguageModel(ABC):
     boundaries = True  # If false, text is one stream with no START or END.
     normalized = True  # If false, `distribution` gives scores that need not sum to 1.
     guarded_by_default = True
+    default_temperature = TEMPERATURE
     notes: tuple[str, ...] = ()  # What a user should know about how it was fitted.
 
     @abstractmethod

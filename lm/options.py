@@ -52,7 +52,7 @@ class Options:
         no minimum length. Truncation and temperatures from 1 up also replace the focus.
         """
         chose_temperature, insists = temperature is not None, length is not None or min_length is not None
-        temperature = TEMPERATURE if temperature is None else float(temperature)
+        temperature = model.default_temperature if temperature is None else float(temperature)
         top_k, top_p = int(top_k or 0), 1.0 if top_p is None else float(top_p)
         if not 0 <= temperature < math.inf:
             raise Refusal("temperature must be 0 (greedy) or more. Try 0.9.")
