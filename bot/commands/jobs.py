@@ -125,13 +125,12 @@ class Jobs:
         self, ticket: Ticket[Reply], progress: Progress = no_progress, seconds: float | None = None
     ) -> Reply | None:
         """The job's reply, or None if it has not ended in time. Ctrl+C cancels an attended job."""
-        started, shown = time.monotonic(), None
+        started = time.monotonic()
         try:
             while not ticket.ended.wait(FOLLOW_SECONDS):
                 if seconds is not None and time.monotonic() - started >= seconds:
                     return None
-                if ticket.report != shown:
-                    progress(*(shown := ticket.report))
+                progress(*ticket.report)  # Also if unchanged: the display skips reports that come too soon.
         except BaseException:
             if ticket.job.attended:
                 self.queue.cancel(ticket.job.id)
