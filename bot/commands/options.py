@@ -37,10 +37,10 @@ def local_id(name: str) -> int:
 
 @dataclass(frozen=True)
 class Upload:
-    """A file given to a command. `fetch` puts it on this machine until the command ends."""
+    """A command's file. `fetch` gives a path on the host or, from Discord, bytes kept off the disk."""
 
     name: str
-    fetch: Callable[[], Path]
+    fetch: Callable[[], Path | bytes]
     from_message: bool = False  # Attached to a message, which makes it message content.
 
 

@@ -5,9 +5,8 @@ from __future__ import annotations
 import asyncio
 import contextlib
 import logging
-import tempfile
 from collections.abc import Callable
-from pathlib import Path
+from functools import cache
 from typing import TYPE_CHECKING
 
 import discord
@@ -21,7 +20,6 @@ from bot.commands.parser import Request
 from bot.commands.reply import Reply, progress_text
 from bot.discord.gate import Busy
 from bot.discord.responders import SEND_ERRORS, Responder, cause_of
-from bot.store import copies
 from lm.errors import Refusal
 
 if TYPE_CHECKING:
@@ -39,32 +37,19 @@ class Exchange:
         self._responder = responder
         self._context = Context(client.app, caller, self._note_progress)
         self._progress: tuple[str, float | None] | None = None
-        self._downloads = contextlib.ExitStack()
 
     def upload(self, attachment: discord.Attachment, from_message: bool = False) -> Upload:
         """The attachment, to be downloaded only once the dispatcher has let the command through."""
-        loop, settings = asyncio.get_running_loop(), self._client.app.settings
-        limit = settings.max_upload_mb
-        fetched: list[Path] = []
+        loop, limit = asyncio.get_running_loop(), self._client.app.settings.max_upload_mb
 
-        def fetch() -> Path:
+        @cache
+        def fetch() -> bytes:
             if attachment.size > limit << 20:
-                raise Refusal(
-                    f"{attachment.filename} is larger than the limit of {limit} MB. Compress or split it."
-                )
-            if not fetched:
-                try:
-                    content = asyncio.run_coroutine_threadsafe(attachment.read(), loop).result()
-                except SEND_ERRORS:
-                    raise Refusal(
-                        f"Discord did not hand over {attachment.filename}. Attach it again."
-                    ) from None
-                # The next start sweeps this prefix, should the process be killed meanwhile.
-                folder = tempfile.TemporaryDirectory(prefix=copies.UNFINISHED, dir=settings.data_dir)
-                path = Path(self._downloads.enter_context(folder)) / "upload"
-                path.write_bytes(content)
-                fetched.append(path)
-            return fetched[0]
+                raise Refusal(f"{attachment.filename} is over the limit of {limit} MB. Compress or split it.")
+            try:
+                return asyncio.run_coroutine_threadsafe(attachment.read(), loop).result()
+            except SEND_ERRORS:
+                raise Refusal(f"Discord did not hand over {attachment.filename}. Attach it again.") from None
 
         return Upload(attachment.filename, fetch, from_message)
 
@@ -77,7 +62,7 @@ class Exchange:
             request = refusal
         slow = isinstance(request, Request) and request.command.slow
         try:
-            with gate.admitted(caller, slow), self._downloads:
+            with gate.admitted(caller, slow):
                 if isinstance(request, Refusal):
                     await self._responder.deliver(self._censored(failure(request)))
                 else:
