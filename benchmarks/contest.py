@@ -33,7 +33,7 @@ def main(name: str) -> None:
     row("Slowest receipt", f"{audit.slowest_receipt:.1f} s")
     row(
         "From the last entry to a settled board",
-        f"{audit.settling:.1f} s",
+        f"{audit.settling:.2f} s",
         target="≤ 60 s",
         met=audit.settling <= 60,
     )
