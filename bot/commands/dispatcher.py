@@ -20,15 +20,16 @@ from lm.errors import Refusal
 log = logging.getLogger(__name__)
 
 
+def _is_full_disk(error: Exception) -> bool:
+    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
+
 def failure(error: Exception) -> Reply:
     """The reply for an exception. One that was not expected is logged under a reference."""
     if isinstance(error, Refusal):
         message = str(error)
-        if isinstance(error, StoreFault):
-            log.warning("%s", message)
-    elif isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+    elif _is_full_disk(error):
         message = "The bot's disk is full, so nothing was saved. Its operator must free some space."
-        log.warning("The disk is full")
     elif isinstance(error, MemoryError):
         message = "That needs more memory than the bot has. Try a lower order or a smaller corpus."
     else:
@@ -52,6 +53,8 @@ def dispatch(context: Context, request: Request) -> Reply:
         )
     except Exception as error:
         reply = dataclasses.replace(failure(error), private=command.private)
+        if isinstance(error, StoreFault) or _is_full_disk(error):
+            log.warning("%s", reply.text)
     try:
         return censored(reply, context.preferences, caller.age_restricted)
     except Exception as error:
