@@ -1,4 +1,4 @@
-"""The character GRU beside PyTorch, JAX and ONNX Runtime. It takes about five minutes on two cores."""
+"""The character GRU beside PyTorch, JAX and ONNX Runtime. It takes about six minutes on two cores."""
 
 import json
 import math
@@ -20,6 +20,7 @@ TRAINING_CHARACTERS = 1_003_854
 CHECKED_CHARACTERS = (
     40_000  # The start of the training text, which picks the best weights and fits the mixture.
 )
+USUAL_BASELINE_BITS = 2.17  # The score to reach, if the baseline does worse in this run.
 THREE_MINUTES = 180
 MIXING_SECONDS = 6  # Of the three minutes, left for fitting the mixture.
 SAMPLED_CHARACTERS = 20_000
@@ -52,7 +53,8 @@ def race_the_baseline(train: str, test: str) -> tuple[peers.TorchGru, Vocabulary
     vocabulary = Vocabulary(sorted(set(train)))
     ids = encoded(train, vocabulary)
     allowed, baseline = best_of(1, lambda: peers.train_baseline(ids, len(vocabulary)))
-    wanted = bits(baseline.probabilities(encoded(test, vocabulary)))
+    theirs = bits(baseline.probabilities(encoded(test, vocabulary)))
+    wanted = min(theirs, USUAL_BASELINE_BITS)
     for share in (0.25, 0.47):
         seconds, model = best_of(1, lambda share=share: lm.GruModel.fit([train], share * allowed))
         if (reached := model.evaluate([test]).bits_per_character) <= wanted:
@@ -60,8 +62,8 @@ def race_the_baseline(train: str, test: str) -> tuple[peers.TorchGru, Vocabulary
     row(
         "Time to the baseline's score",
         f"{reached:.3f} in {seconds:.1f} s ({size(model)})",
-        f"PyTorch {wanted:.3f} in {allowed:.1f} s",
-        "half its time",
+        f"PyTorch {theirs:.3f} in {allowed:.1f} s",
+        f"{wanted:.3f} in half its time",
         reached <= wanted and seconds <= allowed / 2,
     )
     return baseline, vocabulary
