@@ -1,6 +1,7 @@
 """Counting every n-gram of a corpus, by sorting its positions one token deeper at a time."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -132,8 +133,10 @@ class _Builder:
         self.add(1, np.arange(types, dtype=np.int32), sizes, positions)
         del positions
         levels = offsets_of([1, *(sum(map(len, pieces)) for pieces in self.tokens)])
-        tokens, counts = _joined([START], self.tokens), _joined([len(stream) - 1], self.counts)
-        continuations, children = _joined([0], self.continuations), _joined([1, types], self.children)
+        roots = [START], [len(stream) - 1], [0], [1, types]
+        columns = self.tokens, self.counts, self.continuations, self.children
+        with ThreadPoolExecutor(2) as threads:  # Large arrays mostly wait for the system to supply pages.
+            tokens, counts, continuations, children = threads.map(_joined, roots, columns)
         return Trie(levels, tokens, np.cumsum(children, out=children), counts, stream), continuations
 
     def add(self, order: int, tokens: Ids, sizes: Ids, positions: Ids) -> None:
