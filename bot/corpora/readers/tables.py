@@ -18,6 +18,7 @@ SAMPLE_ROWS = 200
 MOST_COLUMNS = 2000
 
 _NAME = re.compile(r"[^\W\d][\w ()/#.%?-]{0,40}")
+_FIGURE = re.compile(r"\d[\d ,./:+-]*+(?:[AaPp][Mm] ?)?(?:[A-Z]{2,4}[\d:+-]*)?")  # A number or a time.
 
 
 class Table(NamedTuple):
@@ -35,12 +36,15 @@ def find_table(text: Text, column: str | None) -> Table | None:
     lines = text.head_lines[: 20 * SAMPLE_ROWS]
     samples = {s: list(islice(_filled_rows(iter(lines), s), SAMPLE_ROWS)) for s in SEPARATORS + NO_SEPARATOR}
     # The name only settles what the structure leaves open.
-    expected = bool(column) or text.path.suffix.lower() in (".csv", ".tsv")
+    named_as_table = text.path.suffix.lower() in (".csv", ".tsv")
+    expected = bool(column) or named_as_table
     wanted = {plain_name(column)} if column else set()
     named = [table for s in SEPARATORS if (table := _under_known_header(s, samples[s], wanted))]
     if named:
         return max(named, key=lambda table: len(table.names))
     regular = [table for s in SEPARATORS if (table := _of_regular_rows(s, samples[s], expected))]
+    if named_as_table:
+        regular += filter(None, [_of_single_cells(samples[","])])
     return _of_one_column(samples[NO_SEPARATOR], wanted, expected) or next(iter(regular), None)
 
 
@@ -93,6 +97,13 @@ def _of_one_column(rows: list[list[str]], wanted: set[str], expected: bool) -> T
     return None
 
 
+def _of_single_cells(rows: list[list[str]]) -> Table | None:
+    """One column as a spreadsheet saves it, with any comma in quotes, under an unknown name or none."""
+    if not rows or any(len(row) > 1 for row in rows):
+        return None
+    return Table(NO_SEPARATOR, int(_has_header(rows)), ["text"], 0)
+
+
 def _of_regular_rows(separator: str, rows: list[list[str]], expected: bool) -> Table | None:
     """Rows of equal width, under a header of unknown names or none."""
     if len(rows) < (1 if expected else 3):
@@ -106,11 +117,12 @@ def _of_regular_rows(separator: str, rows: list[list[str]], expected: bool) -> T
         return None
     columns = [column for column in zip(*body, strict=True) if any(map(str.strip, column))]
     has_header = _has_header(body)
+    has_quoted_cell = any(separator in cell for row in body for cell in row)
     # Prose with one comma a line is regular too, but has no column of numbers or labels.
     if len(columns) < 2 or not (
         any(_is_label_column(column[has_header:]) for column in columns)
         or separator == "\t"
-        or (expected and has_header)
+        or expected + has_header + has_quoted_cell >= 2
     ):
         return None
     if has_header:
@@ -137,9 +149,15 @@ def _could_be_header(row: list[str]) -> bool:
 def _has_header(rows: list[list[str]]) -> bool:
     """Whether the first row is names, over a column of numbers or of longer text."""
     names = [cell.strip() for cell in rows[0]]
-    if len(rows) < 2 or not all(_NAME.fullmatch(name) and name.count(" ") < 4 for name in names if name):
+    if len(rows) < 2:
         return False
     columns = list(zip(*rows[1:], strict=True))
+    if len(rows) > 2 and any(
+        _NAME.fullmatch(name) and _are_figures(column) for name, column in zip(names, columns, strict=True)
+    ):
+        return True  # The other names may be whole questions, as in a form's answers.
+    if not all(_NAME.fullmatch(name) and name.count(" ") < 4 for name in names if name):
+        return False
     if any(name and name in column for name, column in zip(names, columns, strict=True)):
         return False
     return any(
@@ -149,7 +167,13 @@ def _has_header(rows: list[list[str]]) -> bool:
     )
 
 
+def _are_figures(cells: tuple[str, ...]) -> bool:
+    return all(_FIGURE.fullmatch(cell.strip()) for cell in cells)
+
+
 def _is_label_column(cells: tuple[str, ...]) -> bool:
+    if _are_figures(cells):
+        return True
     return all(not words_in(cell) for cell in cells) or (len(cells) >= 10 and _is_category(list(cells)))
 
 
