@@ -28,6 +28,9 @@ class Link(Protocol):
 
     def may_view(self, caller: Caller, channel_id: int) -> bool: ...
 
+    def is_public_thread(self, place_id: int) -> bool:
+        """False if the bot cannot tell."""
+
     def history(self, channel_id: int, before_id: int | None) -> Page:
         """Earlier messages, or a Refusal that names the missing permission."""
 
@@ -41,6 +44,16 @@ def link_to_discord(app: App, purpose: str) -> Link:
     if link := app.service(LinkHolder).link:
         return link
     raise Refusal(f"{purpose}, so it works only in Discord. Run it in the channel itself.")
+
+
+def refuse_private_thread(app: App, caller: Caller) -> None:
+    """What is added in a thread belongs to its parent, which more people may see."""
+    link = app.service(LinkHolder).link
+    if link and caller.place_id != caller.channel_id and not link.is_public_thread(caller.place_id):
+        raise Refusal(
+            "This thread is private, but all who see its channel could read the file's text, so nothing was "
+            "added. Use the slash command in the channel itself, or in a private channel."
+        )
 
 
 def scribe(app: App) -> Scribe:

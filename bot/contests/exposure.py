@@ -1,13 +1,18 @@
-"""Whether students can reach a contest's hidden text through the bot's corpora."""
+"""Whether students can reach a contest's hidden text through the bot's corpora or other contests."""
 
+import io
 import string
+import time
+import zipfile
 from collections.abc import Iterable
 from itertools import islice
 
+from bot.contests import schedule
 from bot.store import documents, sources
 from bot.store.contests import audit, contests
 from bot.store.contests.contests import Contest
 from bot.store.database import Store
+from lm.errors import Refusal
 
 PROBES = 40
 PROBE_BYTES = 40
@@ -32,9 +37,12 @@ def probes_of(sentences: Iterable[str]) -> bytes:
 
 
 def reviewed(store: Store, contest: Contest) -> Contest:
-    """The contest, made a practice one if a source that has not been searched yet holds its text."""
+    """The contest, made a practice one if a source that has not been searched yet holds its text.
+
+    A source that came after the end helped nobody."""
+    end = schedule.last_deadline(contest)
     with store.read() as db:
-        unsearched = [] if contest.practice else contests.unsearched_sources(db, contest)
+        unsearched = [] if contest.practice else contests.unsearched_sources(db, contest, end)
         probes = (contests.text(db, contest.id, "probes") or b"").split() if unsearched else []
     for source_id in unsearched:
         with store.read() as db:
@@ -52,6 +60,34 @@ def reviewed(store: Store, contest: Contest) -> Contest:
             else:
                 return current or contest
     return contest
+
+
+def in_other_contests(store: Store, server_id: int, probes: bytes, handout: bytes) -> bool:
+    """Whether another contest hands out a new one's hidden text. The reverse is refused while that one runs.
+
+    The same text always hides the same part, but a longer one may be split by another unit."""
+    with store.read() as db:
+        others = contests.of_server(db, server_id)
+    exposed = False
+    for other in others:
+        with store.read() as db:
+            its_probes, its_handout = (contests.text(db, other.id, part) for part in ("probes", "handout"))
+        if not its_handout:
+            continue
+        is_at_stake = not (other.practice or schedule.is_over(other, time.time()))
+        if is_at_stake and _hands_out(handout, its_probes or b""):
+            raise Refusal(
+                "This contest's training text would hold hidden text of another that is still running here. "
+                "Give another text, or first end that one with `!contest close` or `!contest delete`."
+            )
+        exposed = exposed or _hands_out(its_handout, probes)
+    return exposed
+
+
+def _hands_out(handout: bytes, probes: bytes) -> bool:
+    with zipfile.ZipFile(io.BytesIO(handout)) as archive:
+        texts = [archive.read(name).decode() for name in ("train.txt", "dev.txt")]
+    return _found(probes.split(), texts) > EXPOSED_SHARE * len(probes.split())
 
 
 def _found(probes: list[bytes], texts: Iterable[str]) -> int:

@@ -64,6 +64,8 @@ def found(store: Store, material: Material, actor: audit.Actor, progress: Progre
             f"The students' files would come to {len(files) / 2**20:.0f} MiB, and Discord carries 10. "
             f"Give about {fitting:,.0f} tokens of this text."
         )
+    if exposure.in_other_contests(store, server_id, probes, files) and not material.practice:
+        material = material._replace(practice="its text is also in another contest's data")
     progress("Scoring the baselines", None)
     scorer = Scorer(dataset)
     baselines = [Submission("baseline", board, name) for board in BOARDS for name in BASELINES]

@@ -69,6 +69,10 @@ class DiscordLink:
             or audience.admits(caller.role_ids, caller.user_id)
         )
 
+    def is_public_thread(self, place_id: int) -> bool:
+        place = self._client.get_channel(place_id)
+        return isinstance(place, discord.Thread) and not place.is_private()
+
     def history(self, channel_id: int, before_id: int | None) -> Page:
         reading = read_page(self._client, self._client.get_channel(channel_id), before_id)
         try:

@@ -125,14 +125,14 @@ def opted_out(db: Db, member_ids: Iterable[int]) -> set[int]:
     return {row[0] for row in db.execute(query, (json.dumps(list(member_ids)),))}
 
 
-def unsearched_sources(db: Db, contest: Contest) -> list[int]:
+def unsearched_sources(db: Db, contest: Contest, before: float) -> list[int]:
     """The library's sources and the server's that may hold the contest's text."""
     query = (
-        "SELECT id FROM sources WHERE digest IS NOT NULL "
+        "SELECT id FROM sources WHERE digest IS NOT NULL AND created_at + 1 <= ? "
         "AND (owner_id IS NULL OR owner_id IN (SELECT id FROM channels WHERE server_id = ?)) "
         "AND id NOT IN (SELECT source_id FROM contest_searches WHERE contest_id = ?)"
     )
-    return [row[0] for row in db.execute(query, (contest.server_id, contest.id))]
+    return [row[0] for row in db.execute(query, (before, contest.server_id, contest.id))]
 
 
 def mark_searched(db: Db, contest_id: int, source_id: int) -> None:

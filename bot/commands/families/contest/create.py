@@ -8,7 +8,7 @@ from bot.commands.context import Context
 from bot.commands.families.contest import wording
 from bot.commands.families.contest.finding import LONGEST_NAME, actor
 from bot.commands.families.contest.rules import LARGEST_FILE_MB, RULE_OPTIONS, changes
-from bot.commands.link import require_learning
+from bot.commands.link import refuse_private_thread, require_learning
 from bot.commands.options import Attachment, Choice, Integer, String, Upload, UsageError
 from bot.commands.reply import Button, Reply, Table
 from bot.commands.spec import command
@@ -86,6 +86,7 @@ def _of_file(context: Context, file: Upload, column: str | None, blank: Material
     from bot.contests.splitting import within_limit
     from bot.corpora.readers import read_path
 
+    refuse_private_thread(context.app, context.caller)
     if file.from_message:
         require_learning(
             context.app,

@@ -40,8 +40,7 @@ CHARTED_TEAMS = 5
 def leaderboard(context: Context, page: int | None, board: str | None, contest: str | None) -> Reply:
     caller, found = context.caller, find(context, contest, reading=True)
     marking.catch_up(context, found)
-    if not schedule.is_over(found, context.caller.sent_at):
-        found = exposure.reviewed(context.app.store, found)
+    found = exposure.reviewed(context.app.store, found)
     with context.app.store.read() as db:
         standings = Standings(db, current(db, found), context.caller.sent_at)
         # In a channel, pointing at the caller's row would give their pseudonym away.

@@ -10,7 +10,7 @@ from bot.commands.options import String, Switch
 from bot.commands.reply import Field, File, Reply
 from bot.commands.spec import command
 from bot.commands.text import Text, bold, code, counted, joined, literal, moment, shortened
-from bot.contests import entering, exposure, grades, roster, schedule
+from bot.contests import entering, exposure, grades, roster
 from bot.contests.standings import Standings
 from bot.contests.submission import GZIP
 from bot.contests.times import written
@@ -228,8 +228,7 @@ def show_audit(context: Context, contest: str | None) -> Reply:
 def show_grades(context: Context, contest: str | None) -> Reply:
     found = find(context, contest, staff=True, reading=True)
     marking.catch_up(context, found)
-    if not schedule.is_over(found, context.caller.sent_at):
-        found = exposure.reviewed(context.app.store, found)
+    found = exposure.reviewed(context.app.store, found)
     with context.app.store.read() as db:
         standings = Standings(db, found := current(db, found), context.caller.sent_at)
         rows = grades.sheet(standings)

@@ -19,7 +19,7 @@ from bot.commands.options import Member, String, Switch, UsageError
 from bot.commands.reply import Button, Reply, Status
 from bot.commands.spec import command
 from bot.commands.text import Text, bold, literal, moment
-from bot.contests import entering, roster, schedule, times
+from bot.contests import entering, exposure, roster, schedule, times
 from bot.contests.schedule import Stage
 from bot.store import compaction
 from bot.store.contests import audit, contests, teams
@@ -185,7 +185,8 @@ def assign(context: Context, member: int, team: str | None, contest: str | None)
     slow=True,
 )
 def close(context: Context, everyone: bool, contest: str | None) -> Reply:
-    with changing(context, find(context, contest, staff=True)) as (db, found):
+    found = exposure.reviewed(context.app.store, find(context, contest, staff=True))
+    with changing(context, found) as (db, found):
         now = context.caller.sent_at - 0.001  # This very command comes after the end.
         if not schedule.is_over(found, now):
             deadline = min(now, schedule.deadline_of(found, None))

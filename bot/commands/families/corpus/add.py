@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from bot.commands.context import Context
-from bot.commands.link import require_learning
+from bot.commands.link import refuse_private_thread, require_learning
 from bot.commands.options import Attachment, String, Upload, UsageError
 from bot.commands.reply import Button, Field, Reply
 from bot.commands.spec import command
@@ -68,6 +68,7 @@ def _add_file(context: Context, file: Upload, name: str | None, column: str | No
     from bot.corpora.readers import read_path
 
     app = context.app
+    refuse_private_thread(context.app, context.caller)
     if file.from_message:
         require_learning(app, "A file that is attached to a message counts as message content.")
     reading = read_path(
