@@ -47,7 +47,9 @@ def timeline(corpus: ChannelCorpus) -> Groups:
 
 
 def _cached(corpus: ChannelCorpus, by: str) -> Groups:
-    return corpus.derived(("groups", by), lambda this: Groups(by, *_sort(this, by)))
+    # Channels with equal text share a cache entry, but not what they call their sources.
+    names = tuple(source.name for source in corpus.sources)
+    return corpus.derived(("groups", by, names), lambda this: Groups(by, *_sort(this, by)))
 
 
 def _sort(corpus: ChannelCorpus, by: str) -> tuple[list[str], Offsets]:
