@@ -63,13 +63,18 @@ def content_words(corpus: ChannelCorpus, *, phrases: bool = False) -> Flags:
 
 def refuse_members(corpus: ChannelCorpus, phrase: str) -> None:
     """Refuse a phrase that is a member's name, give or take stop words: its figures would be about them."""
-    from lm.stats.lexicon import fold
+    from lm.stats.lexicon import fold, lexicon_of
+    from lm.stats.search import prefix_of
 
     named = False
     if corpus.has_messages:
         names, stop = corpus.derived("names", _names_and_stop_words)
         words = {fold(word.strip("@*")).removesuffix("'s") for word in phrase.split()} - stop
         named = bool(words) and words <= names
+        if prefix := prefix_of(phrase):
+            lexicon = lexicon_of(corpus.encoded())
+            counts = lexicon.counts * lexicon.beginning(prefix)
+            named |= bool(2 * counts[lexicon.flags(names)].sum() > counts.sum())
     if named or _MENTION.search(phrase):
         raise Refusal("That names a member, and the bot gives no statistics on members. Try another word.")
 
@@ -91,6 +96,18 @@ def occurrences(corpus: ChannelCorpus, phrase: str) -> Matches:
     phrase = phrase.strip('"“”') or phrase
     refuse_members(corpus, phrase)
     return find(corpus.encoded(), phrase)
+
+
+def look_up(corpus: ChannelCorpus, phrase: str) -> tuple[Matches, str]:
+    """The occurrences, and the phrase that has them: `to be or not` finds `to be, or not`."""
+    from lm.stats.search import repunctuated
+    from lm.text.corpus import join_tokens
+
+    matches = occurrences(corpus, phrase)
+    if not matches and (other := repunctuated(corpus.encoded(), phrase)):
+        refuse_members(corpus, " ".join(word for word in other.words if any(map(str.isalnum, word))))
+        return other, join_tokens(other.words, "word")
+    return matches, phrase
 
 
 def absence(corpus: ChannelCorpus, phrase: str) -> Text:

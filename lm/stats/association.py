@@ -10,7 +10,8 @@ def likelihood_ratio(table: Array) -> Floats:
 
     `table` has an axis of length 2 (present, absent) for each word, then one for the candidates.
     """
-    observed = table.astype(np.float64)
+    # With a word beside itself ("ha ha ha"), NLTK's marginals can leave the last cell below 0.
+    observed = table.astype(np.float64).clip(0)
     words = tuple(range(observed.ndim - 1))
     total = observed.sum(words, keepdims=True)
     expected = total

@@ -9,7 +9,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from lm.arrays import Offsets
-from lm.stats.lexicon import fold, lexicon_of
 from lm.stats.search import find
 from lm.stats.summary import token_lengths
 from lm.text import Corpus
@@ -26,7 +25,8 @@ def word_counts(
     """A column for each word or phrase. `word*` stands for all that begin so, in any letter case."""
     counts = np.zeros((group_count, len(words)), np.int64)
     for column, word in enumerate(words):
-        documents = corpus.document_offsets.searchsorted(_positions(corpus, word, match_case), "right") - 1
+        matches = find(corpus, word)
+        documents = (matches.as_written() if match_case else matches).documents
         counts[:, column] = np.bincount(groups[documents] + 1, minlength=group_count + 1)[1:]
     return counts
 
@@ -36,12 +36,3 @@ def length_counts(corpus: Corpus, groups: Offsets, group_count: int, longest: in
     cells = np.repeat((groups + 1) * longest, np.diff(corpus.document_offsets))
     cells += (np.clip(token_lengths(corpus), 1, longest) - 1).take(corpus.ids)
     return np.bincount(cells, minlength=(group_count + 1) * longest).reshape(-1, longest)[1:]
-
-
-def _positions(corpus: Corpus, word: str, match_case: bool) -> Offsets:
-    if len(word) > 1 and word.endswith("*"):
-        lexicon, prefix = lexicon_of(corpus), fold(word[:-1])
-        begin_so = np.array([form.startswith(prefix) for form in lexicon.forms])
-        return np.flatnonzero(begin_so[lexicon.form_of].take(corpus.ids))
-    matches = find(corpus, word)
-    return matches.as_written().positions if match_case else matches.positions

@@ -32,6 +32,10 @@ class Lexicon:
         """Which forms hold a letter: not punctuation, numbers or emoji."""
         return np.array([form.isalpha() or _HAS_LETTER(form) is not None for form in self.forms])
 
+    def beginning(self, prefix: str) -> Flags:
+        """Which forms begin so."""
+        return np.array([form.startswith(prefix) for form in self.forms])
+
     def flags(self, forms: "set[str] | frozenset[str]") -> Flags:
         """Which forms are among these."""
         flags = np.zeros(len(self.forms), np.bool_)

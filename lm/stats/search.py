@@ -1,5 +1,7 @@
 """Where a word or phrase occurs, and in what company."""
 
+import re
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -29,8 +31,8 @@ class Matches:
     """The occurrences of a phrase, in any letter case, each within one document."""
 
     corpus: Corpus
-    words: Sequence[str]  # The phrase's tokens, as they were typed.
-    forms: tuple[int, ...]  # The same in the corpus's lexicon.
+    words: Sequence[str]  # The phrase's tokens, as they were typed. A `word*` has none.
+    forms: tuple[int, ...]  # The same in the corpus's lexicon. A `word*` has form 0.
     positions: Offsets  # Of each occurrence's first token.
 
     def __len__(self) -> int:
@@ -84,7 +86,8 @@ class Matches:
         """The flagged forms that are most markedly common within five tokens, by likelihood ratio."""
         lexicon, size = lexicon_of(self.corpus), len(self.forms)
         near = self._counts_at([*range(-_NEAR, 0), *range(size, size + _NEAR)])
-        forms = np.setdiff1d(np.flatnonzero(among & (near >= 2)), self.forms)
+        own = [*self.forms, *lexicon.form_of[np.unique(self.corpus.ids[self.positions])]]
+        forms = np.setdiff1d(np.flatnonzero(among & (near >= 2)), own)
         total, overall = len(self.corpus.ids), lexicon.counts[forms]
         scores = likelihood_ratio(pair_table(near[forms], overall, int(near.sum()), total))
         return [
@@ -114,7 +117,11 @@ class Matches:
 
 
 def find(corpus: Corpus, phrase: str) -> Matches:
+    """`word*` stands for all the words that begin so."""
     lexicon = lexicon_of(corpus)
+    if prefix := prefix_of(phrase):
+        positions = np.flatnonzero(lexicon.beginning(prefix)[lexicon.form_of].take(corpus.ids))
+        return Matches(corpus, (), (0,), positions)
     words = phrase.split()
     if not all(fold(word) in lexicon.index for word in words):  # A corpus may come with tokens of its own.
         words = tokenize(phrase, corpus.tokenizer)
@@ -128,3 +135,32 @@ def find(corpus: Corpus, phrase: str) -> Matches:
     for distance, form in enumerate(forms[1:], 1):
         positions = positions[lexicon.form_of[corpus.ids[positions + distance]] == form]
     return Matches(corpus, words, forms, positions)
+
+
+def prefix_of(phrase: str) -> str:
+    """What stands before the star of `word*`, or nothing if the phrase is not of that kind."""
+    return fold(phrase[:-1]) if re.fullmatch(r"[^\s*]+\*", phrase) else ""
+
+
+def repunctuated(corpus: Corpus, phrase: str) -> Matches | None:
+    """The phrase's words with the punctuation that the corpus most often has between them."""
+    lexicon = lexicon_of(corpus)
+    spoken = [fold(token) for token in tokenize(phrase) if any(map(str.isalnum, token))]
+    forms = [lexicon.index.get(word, 0) for word in spoken]
+    if len(forms) < 2 or 0 in forms:
+        return None
+    is_spoken = np.array([any(map(str.isalnum, form)) for form in lexicon.forms])
+    places = np.flatnonzero(is_spoken[lexicon.form_of].take(corpus.ids))
+    stream = lexicon.form_of[corpus.ids[places]]
+    hits = np.flatnonzero(stream[: max(0, len(stream) - len(forms) + 1)] == forms[0])
+    for distance, form in enumerate(forms[1:], 1):
+        hits = hits[stream[hits + distance] == form]
+    starts, ends = places[hits], places[hits + len(forms) - 1] + 1
+    whole = ends <= corpus.document_offsets[corpus.document_offsets.searchsorted(starts, "right")]
+    variants: defaultdict[tuple[int, ...], list[int]] = defaultdict(list)
+    for start, end in zip(starts[whole].tolist(), ends[whole].tolist(), strict=True):
+        variants[tuple(lexicon.form_of[corpus.ids[start:end]].tolist())].append(start)
+    if not variants:
+        return None
+    usual = max(variants, key=lambda variant: len(variants[variant]))
+    return Matches(corpus, [lexicon.forms[form] for form in usual], usual, np.array(variants[usual]))

@@ -179,6 +179,8 @@ class _Shown:
 
     def lengths(self, lengths: list[str], cumulative: bool) -> tuple[Table, Picture]:
         cells = [[length, *map(str, self.counts[self.rows, column])] for column, length in enumerate(lengths)]
+        counts = self.counts[self.rows].sum(axis=0)
+        del cells[1 + int((counts if cumulative else counts.cumsum()).argmax()) :]  # No token is longer.
         shares = self.counts[self.rows] / self.sizes[self.rows, None].clip(1)
         lines = [
             Line(name, range(1, LONGEST + 1), row.tolist())

@@ -7,7 +7,7 @@ from bot.commands.context import Context
 from bot.commands.options import Choice, Integer, String, Switch
 from bot.commands.reply import Button, Picture, Reply, Table
 from bot.commands.spec import command
-from bot.commands.study import CORPUS, PAGE, Page, absence, chosen_corpus, content_words, occurrences
+from bot.commands.study import CORPUS, PAGE, Page, absence, chosen_corpus, content_words, look_up
 from bot.commands.text import Text, bold, counted, joined, literal, shortened
 from lm.errors import Refusal
 
@@ -72,15 +72,11 @@ def collocations(
         ),
     )
     if not found:
+        kind = "words" if stop_words else "words without a stop word at either end"
+        remedy = "Lower `min_count`" if fewest > 2 else "Add more text"
         raise Refusal(
-            f"No phrase of {size} words occurs {fewest:,} times in {source.label}. "
-            + (
-                "Lower `min_count`."
-                if fewest > 2
-                else "Add more text."
-                if stop_words
-                else "Add more text, or try `stop_words=on`."
-            )
+            f"No phrase of {size} {kind} occurs {fewest:,} times in {source.label}. "
+            f"{remedy}{'' if stop_words else ', or try `stop_words=on`'}."
         )
     paging = Page(page, _COLLOCATIONS_A_PAGE, len(found))
     shown = found[paging.span]
@@ -147,10 +143,11 @@ def collocations(
     PAGE,
     section="Learn",
     examples=["concordance object", "concordance for example page=2"],
+    details="`word*` finds every word that begins so.",
 )
 def concordance(context: Context, phrase: str, corpus: str | None, page: int) -> Reply:
     source = chosen_corpus(context, corpus)
-    matches = occurrences(source, phrase)
+    matches, found = look_up(source, phrase)
     if not matches:
         return Reply(absence(source, phrase), data={"count": 0, "lines": []})
     paging = Page(page, _LINES_A_PAGE, len(matches))
@@ -163,10 +160,10 @@ def concordance(context: Context, phrase: str, corpus: str | None, page: int) ->
     ]
     shown: list[Text] = [["• ", literal(left), bold(match), literal(right)] for left, match, right in kept]
     return Reply(
-        [[counted(len(matches), "time"), ": “", literal(phrase), "”\n"], joined(shown)],
+        [[counted(len(matches), "time"), ": “", literal(found), "”\n"], joined(shown)],
         title=f"Concordance of {source.label}",
         footer=paging.footer,
-        buttons=paging.buttons("concordance", {"phrase": phrase, "corpus": corpus}),
+        buttons=paging.buttons("concordance", {"phrase": found, "corpus": corpus}),
         data={
             "count": len(matches),
             "lines": [dict(zip(("left", "match", "right"), line, strict=True)) for line in kept],

@@ -16,6 +16,7 @@ from bot.commands.study import (
     chosen_corpus,
     content_words,
     corpus_names,
+    look_up,
     occurrences,
     with_counts,
 )
@@ -167,11 +168,19 @@ def _comparison(corpora: list[ChannelCorpus], plot: str, top: int, options: Mapp
     )
 
 
+def _dispersion(juilland: float, count: int) -> str:
+    """Fewer uses than parts cannot fill them evenly, so they get no verdict."""
+    verdict = "evenly" if juilland >= 0.8 else "unevenly" if juilland >= 0.4 else "in bursts"
+    return f"{juilland:.2f}, {verdict}" if count >= 10 else f"{juilland:.2f}"
+
+
 def _word_reply(corpora: list[ChannelCorpus], word: str, corpus_name: str | None) -> Reply:
     from lm.stats.lexicon import lexicon_of
 
-    corpus, matches = corpora[0], occurrences(corpora[0], word)
-    rates = [1e6 * len(occurrences(each, word)) / len(each.encoded().ids) for each in corpora]
+    corpus = corpora[0]
+    matches, word = look_up(corpus, word)
+    counts = [len(matches), *(len(occurrences(other, word)) for other in corpora[1:])]
+    rates = [1e6 * count / len(each.encoded().ids) for count, each in zip(counts, corpora, strict=True)]
     data: dict[str, Any] = {"word": word, "count": len(matches), "rank": None, "per_million": rates[0]}
     compared = [Field(f"Per million in {corpora[-1].label}", f"{rate:,.1f}") for rate in rates[1:]]
     if compared:
@@ -189,9 +198,6 @@ def _word_reply(corpora: list[ChannelCorpus], word: str, corpus_name: str | None
         "after": matches.neighbours(1, 6, words),
         "associates": matches.associates(10, content_words(corpus)),
     }
-    spread = (
-        "evenly" if data["dispersion"] >= 0.8 else "unevenly" if data["dispersion"] >= 0.4 else "in bursts"
-    )
     fields = [
         Field("Count", f"{len(matches):,}"),
         *(
@@ -202,7 +208,7 @@ def _word_reply(corpora: list[ChannelCorpus], word: str, corpus_name: str | None
         Field("Per million tokens", f"{rates[0]:,.1f}"),
         *compared,
         Field("Documents", f"{data['in_documents']:,} of {matches.corpus.document_count:,}"),
-        Field("Dispersion", f"{data['dispersion']:.2f}, {spread}"),
+        Field("Dispersion", _dispersion(data["dispersion"], len(matches))),
         *(
             [Field("Written as", with_counts(data["spellings"]), inline=False)]
             if len(data["spellings"]) > 1

@@ -1,5 +1,7 @@
 """`stats`, `collocations`, `concordance` and `cfd`."""
 
+import math
+
 import nltk
 import pytest
 
@@ -65,6 +67,8 @@ def test_no_statistics_on_members(chat):
         "stats marisol",
         "stats <@123456789012345678>",
         "cfd tea @Marisol",
+        "cfd maris*",
+        "concordance maris*",
         'concordance "Marisol is"',
     ):
         assert "no statistics on members" in chat.refused(line)
@@ -124,3 +128,44 @@ def test_word_lengths_by_language_equal_nltk(chat, data_folder):
     for language, file in files.items():
         expected = nltk.FreqDist(min(len(word), 15) for word in nltk.corpus.udhr.words(f"{file}-Latin1"))
         assert list(counts[language].values()) == [expected[length] for length in range(1, 16)]
+
+
+def test_a_phrase_is_found_without_its_punctuation(chat):
+    chat.add(["To be, or not to be.", "To be, or not?", "To be; or not", "It is to be", "or not", "go on"])
+    reply = chat("concordance to be or not")
+    assert "2 times: “to be, or not”" in said(reply)
+    assert [line["match"] for line in reply.data["lines"]] == ["To be, or not"] * 2
+    assert chat("stats to be or not").data["count"] == 2
+    assert chat("stats to be; or not").data["count"] == chat("stats go, on!").data["count"] == 1
+    assert chat("stats not go").data["count"] == 0
+
+
+def test_a_star_finds_the_words_that_begin_so(chat):
+    chat.add(["Love is loved by a lover.", "A glove is not."])
+    assert [line["match"] for line in chat("concordance lov*").data["lines"]] == ["Love", "loved", "lover"]
+    data = chat("stats lov*").data
+    assert (data["count"], data["rank"]) == (3, None)
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.parametrize("size", [2, 3])
+def test_a_word_beside_itself_has_a_finite_score(chat, size):
+    chat.add(["spam spam spam spam"] * 30)
+    (found,) = chat(f"collocations {size}").data["collocations"]
+    assert math.isfinite(found["score"])
+
+
+def test_a_tiny_corpus_gets_no_claim_that_it_cannot_bear(chat):
+    chat.add(["we bake bread", "we bake pies"])
+    assert "without a stop word at either end" in chat.refused("collocations")
+    assert "bursts" not in said(chat("stats bake"))
+    for line in ("cfd", "cfd cumulative=on"):
+        assert [row[0] for row in chat(line).tables[0].rows] == ["1", "2", "3", "4", "5"]
+
+
+@pytest.mark.parametrize("by", ["source", "category"])
+def test_another_server_with_the_same_text_never_sees_our_names_for_it(chat, by):
+    for place, name in ((chat, "layoffs"), (chat.but(server_id=2, channel_id=20), "mine")):
+        place.add([Document("tea is ready", category="drinks")], "menu")
+        place.add(["more tea"], name)
+        assert list(place(f"cfd tea by={by}").data["counts"])[1] == name
