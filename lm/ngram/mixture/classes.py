@@ -44,7 +44,8 @@ class Classes:
 
     @property
     def names(self) -> list[str]:
-        name = f"{len(self.model.vocabulary.words)} classes"
+        count = len(self.model.vocabulary.words)  # It is 0 if every word is in the unknown word's class.
+        name = f"{count} classes" if count > 1 else "word classes"
         return [name, f"{name} with cache"][: 1 + self.cached]
 
     @property

@@ -54,6 +54,8 @@ def export(
     from gzip import compress
     from io import BytesIO
 
+    from bot.corpora.readers.limits import size_text
+
     in_terminal = context.caller.route == "terminal"
     if context.corpus.has_messages and not in_terminal:
         raise Refusal(
@@ -70,7 +72,7 @@ def export(
     reply = _contents(model, file.name)
     return replace(
         reply,
-        fields=[*reply.fields, Field("Size", f"{len(file.content) / 1e6:,.2f} MB")],
+        fields=[*reply.fields, Field("Size", size_text(len(file.content)))],
         footer=f"{fitted.label} on {fitted.learned_from}",
         files=[file],
         data={**reply.data, "bytes": len(file.content)},

@@ -136,6 +136,16 @@ def _explanations(results: Results) -> Iterator[str]:
     perplexities = {result.perplexity for result in results.values()}
     if math.inf in perplexities:
         yield "∞: the model gives zero to something in the held-out text."
+    words = {
+        entrant: result
+        for entrant, result in results.items()
+        if entrant.order and entrant.unit != "character" and result.perplexity_known
+    }
+    if words:
+        on_known = min(words, key=lambda entrant: words[entrant].perplexity_known or math.inf)
+        on_all = min(words, key=lambda entrant: words[entrant].bits_per_character or math.inf)
+        if on_known.family != on_all.family and on_all.kind == "good-turing":
+            yield f"{on_all.family} beats {on_known.family} on bpc by setting more aside for unknown words."
     if None in perplexities:
         yield "backoff gives scores that do not sum to 1, so it has no perplexity."
 

@@ -1,5 +1,6 @@
 """The text that a command is asked to score."""
 
+import re
 from os.path import isfile
 
 from bot.commands.context import Context
@@ -7,6 +8,7 @@ from bot.commands.options import Attachment, String, Upload, UsageError
 from lm.errors import Refusal
 
 MOST_CHARACTERS = 20_000_000
+_FILE_NAME = re.compile(r"(?!\w+://)\S+\.(?:txt|md|[ct]sv|jsonl?|gz|zip|arpa)", re.IGNORECASE)
 
 TEXT = String("text", "The text to score", "", position="rest", longest=MOST_CHARACTERS)
 FILE = Attachment("file", "A file to score instead")
@@ -14,9 +16,14 @@ COLUMN = String("column", "The column that holds the text, if the file is a tabl
 
 
 def named_file(context: Context, typed: str) -> Upload | None:
-    """In the terminal, text such as `notes.txt` that names a file means that file."""
-    is_path = context.caller.route == "terminal" and ("." in typed or "/" in typed) and isfile(typed)  # noqa: PTH113
-    return FILE.convert(typed, context.caller) if is_path else None
+    """In the terminal, text such as `notes.txt` that names a file means that file.
+
+    A mistyped name is refused, because its own perplexity would pass for the file's.
+    """
+    if context.caller.route != "terminal":
+        return None
+    exists = ("." in typed or "/" in typed) and isfile(typed)  # noqa: PTH113
+    return FILE.convert(typed, context.caller) if exists or _FILE_NAME.fullmatch(typed) else None
 
 
 def documents_to_score(

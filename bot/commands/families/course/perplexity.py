@@ -75,11 +75,11 @@ def perplexity(context: Context, text: str, file: Upload | None, column: str | N
     remarks: list[Text] = [reply.text]
     if rank is not None:
         verdict = "more surprising" if rank >= 0.5 else "less surprising"
-        share = math.floor(max(rank, 1 - rank) * 100) / 100
+        percent = math.floor(max(rank, 1 - rank) * 100 + 1e-9)
         remarks += [
             " The text is ",
-            bold(f"{verdict} than {share:.0%}"),
-            f" of {counted(lines, 'held-out line')} of the corpus.",
+            bold(f"{verdict} than {'all' if percent == 100 else f'{percent}%'}"),
+            f" of the corpus's {counted(lines, 'held-out line')}.",
         ]
     if familiar:
         much = "This text" if familiar == checked else "Some of this text"
@@ -157,7 +157,8 @@ def _standing(
 ) -> tuple[float | None, int]:
     """The share of held-out lines that are less surprising than the text, and their number.
 
-    One model that has not seen those lines scores both them and the text.
+    One model that has not seen those lines scores both them and the text. Unknown words pay for their
+    spelling: under a smoothing that sets much aside for them, gibberish would otherwise look ordinary.
     """
     if not score.normalized or math.isinf(score.perplexity) or not _can_hold_out(corpus):
         return None, 0
@@ -165,7 +166,7 @@ def _standing(
     key = "line surprise", weakref.ref(model)
     lines = corpus.derived(key, lambda this: _line_surprise(model, models.held_out(this)))
     opening = score.corpus.select(score.document_offsets[:-1] < RANKED_TOKENS)
-    own = _alone(model).evaluate(opening).bits_per_token
+    own = float(_spelled_bits(_alone(model).evaluate(opening)).mean())
     if len(lines) < FEWEST_LINES or math.isinf(own):
         return None, 0
     return float((lines < own).mean()), len(lines)
@@ -173,6 +174,15 @@ def _standing(
 
 def _alone(model: LanguageModel) -> LanguageModel:
     return model.forgetting() if isinstance(model, lm.MixtureModel) else model
+
+
+def _spelled_bits(score: Score) -> Floats:
+    from lm.text.spelling import spelling_bits
+
+    unknown = score.corpus.vocabulary.decode(score.events[score.is_unknown].tolist())
+    bits = score.bits.astype(float)
+    bits[score.is_unknown] += spelling_bits(unknown, score.vocabulary, score.corpus.tokenizer)
+    return bits
 
 
 def _line_surprise(model: LanguageModel, held_out: list[str]) -> Floats:
@@ -183,5 +193,5 @@ def _line_surprise(model: LanguageModel, held_out: list[str]) -> Floats:
     score = _alone(model).evaluate(sample)
     sizes = np.diff(score.corpus.sentence_offsets)
     lengths = sizes + score.boundaries
-    sums = np.bincount(np.repeat(np.arange(len(lengths)), lengths), score.bits, len(lengths))
+    sums = np.bincount(np.repeat(np.arange(len(lengths)), lengths), _spelled_bits(score), len(lengths))
     return sums[sizes > 0] / lengths[sizes > 0]

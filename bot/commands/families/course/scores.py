@@ -16,6 +16,10 @@ if TYPE_CHECKING:
     from lm import LanguageModel, Score
 
 NAMED_WORDS = 5
+_FLATTERED = (
+    "This model gives each unknown word all that it sets aside for them, which flatters the perplexity. "
+    "Bits per character also charges for their spelling."
+)
 
 
 def summary(score: Score, footer: str) -> Reply:
@@ -51,7 +55,14 @@ def summary(score: Score, footer: str) -> Reply:
         fields.append(Field(f"Perplexity of the known {unit}s", wording.number(score.perplexity_known)))
     shown = wording.number(score.perplexity)
     text = f"The model was as unsure as if it had to pick from {shown} equally likely {unit}s each time."
-    return Reply(text, f"Perplexity {shown}", fields=fields, footer=footer, data=data)
+    notes = [_FLATTERED] if _favours_unknown(score) else []
+    return Reply(text, f"Perplexity {shown}", fields=fields, notes=notes, footer=footer, data=data)
+
+
+def _favours_unknown(score: Score) -> bool:
+    """Whether an unknown token got over ten times an even share of the probability."""
+    even = math.log2(len(score.vocabulary) / 10)
+    return bool(score.unknown) and float(score.bits[score.is_unknown].mean()) < even
 
 
 def in_detail(model: LanguageModel, score: Score, footer: str) -> Reply:
@@ -62,7 +73,7 @@ def in_detail(model: LanguageModel, score: Score, footer: str) -> Reply:
         score.unknown_words,
         _most_surprising(score),
     )
-    fields, notes = list(reply.fields), []
+    fields, notes = list(reply.fields), list(reply.notes)
     if unknown:
         fields.append(
             Field(

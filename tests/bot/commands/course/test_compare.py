@@ -63,3 +63,10 @@ def test_the_same_question_is_answered_from_the_cache_until_the_corpus_changes(c
     assert chat("compare model=gru").data == first  # Even the speeds.
     chat.add(lines[200:], name="more.txt")
     assert chat("compare model=gru").data["train_tokens"] > first["train_tokens"]
+
+
+def test_it_says_why_the_two_tables_disagree(chat, data_folder):
+    chat("corpus add gutenberg/carroll-alice")
+    reply = chat("compare smoothing=good-turing order=3")
+    assert "good-turing beats kneser-ney on bpc by setting more aside for unknown words" in said(reply)
+    assert "setting more aside" not in said(chat("compare smoothing=laplace order=3"))

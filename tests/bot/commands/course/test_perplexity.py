@@ -89,7 +89,7 @@ def test_standing_among_held_out_lines(chat, lines, options):
     ranks = [chat(f"perplexity {options} {line}").data["more_surprising_than"] for line in held_out]
     assert 0.35 < sum(ranks) / len(ranks) < 0.6
     scrambled = chat(f"perplexity {options} moon the sees today aunt")
-    assert f"more surprising than 100% of {len(held_out)} held-out lines" in said(scrambled)
+    assert f"more surprising than all of the corpus's {len(held_out)} held-out lines" in said(scrambled)
 
 
 def test_trained_on_text_is_labelled(chat, lines):
@@ -153,3 +153,18 @@ async def test_a_message_can_be_scored_by_replying_or_from_its_menu(server):
     for answer in (by_reply, by_menu.response or by_menu.followups[0]):
         assert "Perplexity" in shown(answer) and "quokka" in shown(answer)
         assert answer.attachments
+
+
+def test_gibberish_does_not_look_ordinary_under_a_generous_smoothing(chat, lines):
+    chat.add([f"{line} rare{number}" for number, line in enumerate(lines)])
+    generous = chat("perplexity smoothing=good-turing order=1 xq zzv qqp wwk")
+    assert generous.data["more_surprising_than"] == 1
+    assert "flatters the perplexity" in said(generous)
+    assert "flatters" not in said(chat("perplexity xq zzv qqp wwk"))
+
+
+def test_a_mistyped_path_is_not_scored_as_text(chat):
+    shell = chat.but(route="terminal")
+    for line in ("perplexity no/such.txt", "arpa import no/such.arpa to be"):
+        assert "There is no file no/such." in shell.refused(line)
+    assert shell("perplexity open such.txt").data["tokens"] == chat("perplexity such.txt").data["tokens"] + 1

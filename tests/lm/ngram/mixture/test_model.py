@@ -209,3 +209,7 @@ def test_one_long_held_out_document_is_cut_to_the_limit(tokenizer, monkeypatch):
     models = [MixtureModel.fit(TRAIN, [". ".join(DEV[:size])], tokenizer) for size in (200, 400)]
     assert not models[0].notes
     assert models[0].evaluate(TEST).perplexity == models[1].evaluate(TEST).perplexity
+
+
+def test_a_tiny_mixture_names_no_component_after_zero_classes():
+    assert "0 classes" not in lm.MixtureModel.fit(["we bake bread", "we bake pies"]).components
