@@ -141,7 +141,7 @@ class TopicReplies:
         known = list(dict.fromkeys(self.model.known_words(text)))
         return Reply(
             ["Judged by: ", literal(shortened(", ".join(known), 300))],
-            title="What the text is about",
+            title=f"What the text is about, among {counted(len(self.model), 'topic')}",
             fields=[
                 Field(f"Topic {i + 1} · {share}", _listed(words[i]), inline=False)
                 for i, share in zip(main, shares, strict=True)

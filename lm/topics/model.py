@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from numbers import Integral
 from typing import NamedTuple
 
 import numpy as np
@@ -70,10 +71,12 @@ class TopicModel:
     ) -> "TopicModel":
         if method not in METHODS:
             raise Refusal(f"There is no method called {method!r}. Choose {' or '.join(METHODS)}.")
-        if topics is not None and not 1 <= topics <= MOST_TOPICS:
-            raise Refusal(f"The number of topics must be from 1 to {MOST_TOPICS}, not {topics}.")
-        if not 0 <= seed < 2**32:
-            raise Refusal(f"The seed must be from 0 to {2**32 - 1}, not {seed}.")
+        if topics is not None and not (isinstance(topics, Integral) and 1 <= topics <= MOST_TOPICS):
+            raise Refusal(
+                f"The number of topics must be a whole number from 1 to {MOST_TOPICS}, not {topics}."
+            )
+        if not (isinstance(seed, Integral) and 0 <= seed < 2**32):
+            raise Refusal(f"The seed must be a whole number from 0 to {2**32 - 1}, not {seed}.")
         _check_size(passages.counts, topics or 2)
         topics = topics or choose_number(passages.counts, seed)
         fit = fit_textbook if method == "sklearn" else fit_counts
@@ -101,6 +104,8 @@ class TopicModel:
 
     def top_words(self, top: int = 10) -> list[list[str]]:
         """Each topic's likeliest words, likeliest first."""
+        if top < 1:
+            raise Refusal("top must be at least 1.")
         return [[self.words[word] for word in row] for row in quality.top_words(self.topic_words, top)]
 
     def telling_words(self, top: int = 10) -> list[list[str]]:
@@ -185,9 +190,14 @@ def _check_size(counts: csr_array, topics: int) -> None:
     possible = min(words // FEWEST_WORDS, passages, counts.shape[1])
     if possible < topics:
         remedy = f"Ask for {possible} or fewer, or add text." if possible >= 2 else "Add more text."
+        sizes = [
+            (FEWEST_WORDS * topics, "content words", words),
+            (topics, "different content words", counts.shape[1]),
+            (topics, "passages", passages),
+        ]
+        needed, things, present = next(size for size in sizes if size[2] < size[0])
         raise Refusal(
-            f"There is too little text for {topics} topic{'s' * (topics > 1)}. That takes "
-            f"{FEWEST_WORDS * topics} content words, {topics} of them different, in {topics} or more "
-            f"passages; this corpus has {words:,}, {counts.shape[1]:,} different, in {passages:,}. "
-            f"Stop words, names and very rare words do not count. {remedy}"
+            f"There is too little text for {topics} topic{'s' * (topics > 1)}. That takes {needed:,} "
+            f"{things}, and this corpus has {present:,}. Stop words, names and very rare words do not "
+            f"count. {remedy}"
         )

@@ -74,6 +74,6 @@ def topics(
         reply = view.split(groups(source, by), page)
     else:
         reply = view.about(text) if text else view.overview(page, chosen=number is None)
-    if corpus is None:
+    if corpus is None and not (text and number):  # The 3 of `3 blind mice` renumbers nothing.
         current_topics.remember(context, view.choice, None if topic else model)
     return reply

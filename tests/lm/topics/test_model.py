@@ -121,3 +121,9 @@ def test_a_model_of_a_topics_text_writes_about_it(two):
     assert (
         sum(word in SAILING_WORDS for word in words) > 10 * sum(word in BAKING_WORDS for word in words) + 20
     )
+
+
+@pytest.mark.parametrize("options", [{"topics": 2.5}, {"seed": None}])
+def test_numbers_must_be_whole(options):
+    with pytest.raises(lm.Refusal, match="whole number"):
+        lm.TopicModel.fit(BAKING + SAILING, **options)

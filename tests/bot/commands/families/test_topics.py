@@ -118,3 +118,8 @@ def test_a_refit_that_reorders_topics_does_not_change_what_a_number_means(chat, 
     )
     monkeypatch.setattr("bot.commands.families.topics.topic_model", lambda *_: swapped)
     assert chat("topics topic=1").data["words"][:3] == two.data["topics"][0][:3]
+
+
+def test_a_text_that_begins_with_a_number_does_not_renumber_the_topics(chat, two):
+    assert "among 3 topics" in chat(f"topics 3 {SAILING[0]}").title
+    assert chat("topics topic=1").data["topics"] == two.data["topics"]
