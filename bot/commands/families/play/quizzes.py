@@ -16,7 +16,7 @@ from bot.games.questions import Paper
 
 @command(
     "play real-or-fake",
-    "Is this line from the corpus, or did a model write it?",
+    "Tell the corpus's own lines from those that a model wrote",
     section="Play",
     slow=True,
     examples=["play real-or-fake"],
