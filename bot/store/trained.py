@@ -36,6 +36,14 @@ def latest(db: Db, channel_id: int, kind: str) -> Trained | None:
     return Trained(*row) if row else None
 
 
+def usable(db: Db, channel_id: int, kind: str, in_use: Sequence[sources.Source]) -> Trained | None:
+    """The latest model, unless it learned from messages that are not in use, as when learning is off."""
+    model = latest(db, channel_id, kind)
+    idle = source_ids(db, model.id) - {source.id for source in in_use} if model else set()
+    knows_idle = any((source := sources.get(db, each)) and source.from_messages for each in idle)
+    return None if knows_idle else model
+
+
 def weights(db: Db, model_id: int) -> bytes:
     return db.execute("SELECT data FROM trained_models WHERE id = ?", (model_id,)).get
 

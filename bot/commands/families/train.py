@@ -56,9 +56,9 @@ def train(context: Context, minutes: float | None, continue_: bool, seed: int | 
             f"This bot trains for at most {cap:g} minutes at a time. Use `!train {cap:g}`, "
             "and afterwards `!train continue=on` for more."
         )
-    _trainable_corpus(app, channel_id)
+    corpus = _trainable_corpus(app, channel_id)
     if continue_:
-        _model_to_continue(app, channel_id)
+        _model_to_continue(app, channel_id, corpus)
     options = {"minutes": minutes or min(DEFAULT_MINUTES, cap), "continue": continue_, "seed": seed}
     return app_jobs(app).run(context, JOB, options, key=str(channel_id))
 
@@ -68,7 +68,7 @@ def train_job(app: App, ticket: Ticket[Reply]) -> Reply:
     channel_id, options = ticket.job.channel_id, ticket.job.options
     ticket.progress("Reading the corpus…")
     corpus = _trainable_corpus(app, channel_id)
-    earlier = _model_to_continue(app, channel_id) if options.get("continue") else None
+    earlier = _model_to_continue(app, channel_id, corpus) if options.get("continue") else None
     with app.store.read() as db:
         start_from = trained.weights(db, earlier.id) if earlier else None
     snapshot = gru_training.Snapshot(
@@ -122,10 +122,10 @@ def _trainable_corpus(app: App, channel_id: int) -> ChannelCorpus:
     return corpus
 
 
-def _model_to_continue(app: App, channel_id: int) -> trained.Trained:
+def _model_to_continue(app: App, channel_id: int, corpus: ChannelCorpus) -> trained.Trained:
     """Weights carry on whatever they have learned, so those that know a deleted message must not."""
     with app.store.read() as db:
-        model = trained.latest(db, channel_id, GRU)
+        model = trained.usable(db, channel_id, GRU, corpus.sources)
         if model is None:
             raise Refusal("This channel has no GRU of its own to continue from. `!train` makes one.")
         if retraining.knows_deleted_text(db, model.id, _longest_job(app)):

@@ -170,3 +170,11 @@ def test_changes_to_chat_reach_the_model_within_a_day(app, chat, worker, monkeyp
     assert snapshot.start_from is None
     assert ("quokka parade" in snapshot.texts) == (change == "heard")
     assert snapshot.texts.count(TEXT[0]) == TEXT.count(TEXT[0]) - (change == "deleted")
+
+
+def test_a_model_of_messages_is_set_aside_once_learning_is_off(app, chat, worker):
+    chat.add(sentences(seed=1))
+    heard(chat)
+    chat("train")
+    app.corpora.learn_from_messages = False
+    assert "no GRU of its own" in chat.refused("train continue=on")
