@@ -1,5 +1,6 @@
 """Which contest a command means, and who is its staff."""
 
+import dataclasses
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,6 +10,9 @@ from bot.commands.classroom import classroom_of
 from bot.commands.context import Context
 from bot.commands.link import LinkHolder, require_learning
 from bot.commands.options import String
+from bot.commands.parser import Request
+from bot.commands.reply import Reply
+from bot.commands.text import Text, command_line, joined
 from bot.contests import roster, schedule
 from bot.store.contests import contests, teams
 from bot.store.contests.audit import Actor
@@ -52,6 +56,21 @@ def is_staff(context: Context, contest: Contest) -> bool:
         return False
     manages = caller.manages_channel and caller.channel_id == contest.channel_id
     return manages or context.is_server_moderator or contest.rules.staff_role in caller.role_ids
+
+
+def for_staff(context: Context, reply: Reply) -> Reply:
+    """A `!` command is answered in a direct message, where staff buttons fail, so they are spelled out."""
+    if context.caller.route != "message":
+        return reply
+    lines: list[Text] = [
+        [
+            f"{button.label}: type ",
+            command_line(Request.of(button.command, button.options).line()),
+            " in the server.",
+        ]
+        for button in reply.buttons
+    ]
+    return dataclasses.replace(reply, text=joined([reply.text, *lines]), buttons=())
 
 
 def actor(context: Context) -> Actor:

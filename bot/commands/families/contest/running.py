@@ -12,6 +12,7 @@ from bot.commands.families.contest.finding import (
     changing,
     current,
     find,
+    for_staff,
     require_text,
 )
 from bot.commands.families.contest.rules import RULE_OPTIONS, ZONE, changes, future_time
@@ -208,12 +209,9 @@ def close(context: Context, everyone: bool, contest: str | None) -> Reply:
     if stage is Stage.CLOSED:
         buttons = [Button("End the extensions too", "contest close", {**this, "everyone": True}, "danger")]
     released = " The final scores are out." * (stage is Stage.FINAL)
-    return Reply(
-        [wording.timing(found, stage), released],
-        wording.title(found),
-        buttons=buttons,
-        data=wording.facts(found, stage),
-    )
+    text: Text = [wording.timing(found, stage), released]
+    reply = Reply(text, wording.title(found), buttons=buttons, data=wording.facts(found, stage))
+    return for_staff(context, reply)
 
 
 @command(
@@ -230,7 +228,7 @@ def close(context: Context, everyone: bool, contest: str | None) -> Reply:
 def delete(context: Context, contest: str, confirm: bool) -> Reply:
     found = find(context, contest, staff=True)
     if not confirm:
-        return Reply(
+        asking = Reply(
             [
                 "This deletes ",
                 bold(found.name),
@@ -242,6 +240,7 @@ def delete(context: Context, contest: str, confirm: bool) -> Reply:
             ],
             status=Status.REFUSED,
         )
+        return for_staff(context, asking)
     with context.app.store.write() as db:
         contests.delete(db, found.id)
         compaction.request(db)

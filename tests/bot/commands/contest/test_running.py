@@ -273,3 +273,12 @@ def test_which_contest_a_command_means(course):
 def test_mistakes_name_their_cause(course, line, cause):
     course.create()
     assert cause in course.teacher.refused(line)
+
+
+def test_staff_get_commands_in_place_of_buttons_that_a_direct_message_would_refuse(course):
+    course.create(name="Week 3")
+    typing = course.teacher.but(route="message")
+    asking = typing.attempt("contest delete Week 3")
+    assert not asking.buttons and not typing("contest close").buttons
+    line = said(asking).split("Delete it: type !")[1].removesuffix(" in the server.")
+    assert typing(line).data == {"deleted": "Week 3"}
