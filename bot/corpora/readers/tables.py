@@ -172,9 +172,9 @@ def _are_figures(cells: tuple[str, ...]) -> bool:
 
 
 def _is_label_column(cells: tuple[str, ...]) -> bool:
-    if _are_figures(cells):
-        return True
-    return all(not words_in(cell) for cell in cells) or (len(cells) >= 10 and _is_category(list(cells)))
+    # After a comma that ends a line of verse there is no word either, but no digit.
+    numeric = not any(map(words_in, cells)) and any(map(str.isdigit, "".join(cells)))
+    return numeric or _are_figures(cells) or (len(cells) >= 10 and _is_category(list(cells)))
 
 
 def _is_category(cells: list[str]) -> bool:

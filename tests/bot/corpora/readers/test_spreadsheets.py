@@ -46,3 +46,14 @@ def test_a_stray_byte_in_utf8_spoils_only_itself(line, stray):
     reading, documents = read("\n".join(lines).encode() + b"\n" + stray)
     assert "\n".join(document.text for document in documents).splitlines()[:-1] == lines
     assert "damaged" in reading.notes[0]
+
+
+@pytest.mark.parametrize(
+    "verse",
+    [
+        "We bake the bread at dawn,--\nWe sail the boat at noon,--\nWe mend the nets at dusk,--",
+        "He lit the stove\nWith steady hands, with patient care\nAnd set the many loaves to rise,",
+    ],
+)
+def test_a_few_lines_that_end_in_commas_are_no_table(verse):
+    assert "\n".join(texts(verse)) == verse
