@@ -13,7 +13,7 @@ from bot.corpora.readers.gutenberg import before_licence
 from bot.corpora.readers.layout import cut_documents
 from bot.progress import Progress
 from bot.store.document import Document
-from lm.text import Tokenized
+from lm.text import Tokenized, tokenize
 
 # Addresses were given on 4 March until 1933 and on 20 January since, but for these.
 _OTHER_DAYS = {1789: (4, 30)} | dict.fromkeys([1821, 1849, 1877, 1917], (3, 5))
@@ -79,8 +79,10 @@ def _declaration(reader: Any, language: str) -> Iterator[Document]:
     preferred = ["-Latin2"] if language == "hungarian" else ["-UTF8", "-Latin2", "-Latin1"]
     files = [file for file in reader.fileids() if re.split("[-_]", file)[0].lower() == language]
     file = next((file for ending in preferred for file in files if file.endswith(ending)), files[0])
+    # Japanese has no spaces, so NLTK's tokens would be whole clauses.
+    tokens_of = tokenize if language == "japanese" else wordpunct_tokenize
     for line in reader.raw(file).splitlines():
-        if tokens := wordpunct_tokenize(line):
+        if tokens := tokens_of(line):
             yield Document(Tokenized(" ".join(tokens)), category=language, title=language.title())
 
 

@@ -90,6 +90,11 @@ def test_word_lengths_are_those_of_the_nltk_book(nltk_data, language):
     assert ours == Counter(map(len, nltk.corpus.udhr.words(f"{language}-Latin1")))
 
 
+def test_a_word_is_found_in_japanese_which_has_no_spaces(nltk_data, chat):
+    expected = nltk.corpus.udhr.raw("Japanese_Nihongo-UTF8").count("自由")
+    assert chat("concordance 自由 corpus=udhr/japanese").data["count"] == expected > 0
+
+
 def test_every_listed_part_exists(nltk_data):
     assert {document.category for document in library.read("udhr")} == set(LANGUAGES)
     assert list(BROWN_GENRES) == nltk.corpus.brown.categories()
