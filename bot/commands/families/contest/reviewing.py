@@ -72,6 +72,7 @@ def show_entry(context: Context, entry: int, contest: str | None) -> Reply:
         if content
         else [],
         data=data,
+        verbatim=True,
     )
 
 
@@ -212,6 +213,7 @@ def show_audit(context: Context, contest: str | None) -> Reply:
             "entries": sent,
             "identical": [[e.number for e in group] for group in standings.copies],
         },
+        verbatim=True,
     )
 
 
@@ -254,4 +256,5 @@ def show_grades(context: Context, contest: str | None) -> Reply:
             )
         ],
         data={**wording.facts(found, standings.stage), "final": standings.is_final, "rows": rows},
+        verbatim=True,
     )

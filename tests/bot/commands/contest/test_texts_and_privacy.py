@@ -85,3 +85,13 @@ def test_files_and_then_the_contest_expire(course, clock, monkeypatch):
                 files,
                 kept,
             )
+
+
+def test_a_name_that_is_a_blocked_word_is_masked_on_the_board_but_not_for_staff(course):
+    course.create()
+    course.teacher("settings block baker")
+    course(1, user_name="Ann Baker")("submit order=2")
+    assert "Ann ▇▇▇▇▇" in course.board()
+    assert "Ann Baker" in course.grades()
+    assert course.teacher("contest entry 1").data["sender"] == "Ann Baker"
+    assert course.teacher("contest audit").data["entries"][0]["sender"] == "Ann Baker"
