@@ -24,7 +24,7 @@ def training_reply(result: Result, label: str) -> Reply:
     report, shape, comparison = result.report, result.shape, result.comparison
     passes = report.curve[-1].passes
     read = f"{passes:.0%} of the text" if passes < 1 else f"the text {passes:.1f} times"
-    story = f"It read {read} in {report.seconds:.0f} s.{_ENDINGS[report.ending]}"
+    story = f"It read {read} in {_duration(report.seconds)}.{_ENDINGS[report.ending]}"
     if report.kept is None:
         weights = "old" if report.earlier_seconds else "first"
         story += f" That did not improve it, so it keeps its {weights} weights."
@@ -55,6 +55,10 @@ def training_reply(result: Result, label: str) -> Reply:
     )
 
 
+def _duration(seconds: float) -> str:
+    return f"{seconds:.1f} s" if seconds < 10 else f"{seconds:.0f} s"
+
+
 def _verdict(result: Result) -> str:
     if result.comparison is None:
         return ""
@@ -81,7 +85,9 @@ def _learning_curve(result: Result) -> Picture:
         Line("Training text, with dropout", seconds, [check.train_bits for check in curve]),
     ]
     kept = result.report.kept
-    subtitle = f"The weights from {kept.seconds:.0f} s did best, and are kept" if kept else "Lower is better"
+    subtitle = (
+        f"The weights from {_duration(kept.seconds)} did best, and are kept" if kept else "Lower is better"
+    )
     first, last = curve[0].held_out_bits, curve[-1].held_out_bits
     alt = f"Learning curve: from {first:.2f} to {last:.2f} bits per character"
     draw = partial(

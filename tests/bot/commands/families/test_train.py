@@ -178,3 +178,4 @@ def test_a_model_of_messages_is_set_aside_once_learning_is_off(app, chat, worker
     chat("train")
     app.corpora.learn_from_messages = False
     assert "no GRU of its own" in chat.refused("train continue=on")
+    assert "no GRU of its own" in said(chat("generate model=gru"))
