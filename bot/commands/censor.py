@@ -16,7 +16,7 @@ _IDENTIFIERS = {"command", "style"}  # Fields of Button and Span that are not fo
 
 def censored(reply: Reply, preferences: Preferences, age_restricted: bool) -> Reply:
     words = (*preferences.blocked, *(slurs() if preferences.block_slurs and not age_restricted else ()))
-    return _masked(reply, masker(words)) if words else reply
+    return _masked(reply, masker(words)) if words and not reply.verbatim else reply
 
 
 def _masked(value: Any, mask: Mask) -> Any:

@@ -15,6 +15,7 @@ from bot.commands.parser import Request
 from bot.commands.reply import Reply, Status
 from bot.commands.spec import Command
 from bot.store.database import StoreFault
+from bot.store.places import TERMINAL_SERVER
 from lm.errors import Refusal
 
 log = logging.getLogger(__name__)
@@ -95,6 +96,14 @@ def _admit(context: Context, command: Command) -> None:
         raise Refusal(
             f"`!{command.name}` affects the whole server, so it needs Manage Channels for the whole server "
             "or the bot's moderator role."
+        )
+    if (
+        command.rights == "server"
+        and context.caller.channel_id > 0
+        and context.caller.server_id == TERMINAL_SERVER
+    ):
+        raise Refusal(
+            "The bot has not seen that channel yet, so its server is unknown. Run a command there first."
         )
     if context.preferences.cooldown and not (command.essential or command.hidden or context.is_moderator):
         context.app.service(_Cooldowns).spend(context)

@@ -77,6 +77,7 @@ class Reply:
     data: Mapping[str, Any] = field(default_factory=dict)  # What `--json` prints.
     status: Status = Status.DONE
     private: bool = False  # Only the caller sees it: ephemeral, or a direct message after a `!` command.
+    verbatim: bool = False  # Records for staff, in which blocked words are not masked.
     conversational: bool = False  # An ordinary message rather than a card.
     replace: bool = False  # After a button: rewrite the message that the button is on.
     follow_up: Reply | None = None  # A second message, such as private feedback beside a replaced board.

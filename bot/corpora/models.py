@@ -121,7 +121,7 @@ def _mixture(corpus: ChannelCorpus, choice: ModelChoice, channel_id: int, traini
 
 def _own_gru(corpus: ChannelCorpus, channel_id: int) -> trained.Trained | None:
     with corpus.store.read() as db:
-        return trained.latest(db, channel_id, GRU)
+        return trained.usable(db, channel_id, GRU, corpus.sources)
 
 
 def _gru(corpus: ChannelCorpus, channel_id: int) -> Fitted:

@@ -8,7 +8,7 @@ from bot.commands.text import Span, Text, spans
 
 # A link is shown as code, which cannot be clicked. Mentions and emoji stay whole: the client allows no pings.
 _SPECIAL = re.compile(
-    r"(?P<whole><(?:@[!&]?|#|a?:\w+:)\d+>)|(?P<link>(?:https?://|discord\.gg/)[^\s`]+)"
+    r"(?P<whole><(?:@[!&]?|#|a?:\w+:)\d+>)|(?P<link>(?:https?://|discord\.gg/|discord(?:app)?\.com/invite/)[^\s`]+)"
     r"|[\\*_~|`\[\]<]|(?:^|(?<=\n)) *(?P<start>[#>-]|\d+\.(?= ))",
     re.IGNORECASE,
 )

@@ -34,7 +34,14 @@ OPERATOR_COMMANDS = {
 }
 
 
+def _check_encoding(*arguments: str) -> None:
+    if any(re.search(r"[\ud800-\udfff]", argument) for argument in arguments):
+        raise UsageError("That text is not in the terminal's encoding. Type it again, or give it as a file.")
+
+
 def _remember(context: click.Context, option: click.Parameter, value: Any) -> None:
+    if isinstance(value, str):
+        _check_encoding(value)
     if value:
         context.ensure_object(dict)[option.name] = value
 
@@ -84,8 +91,7 @@ def _request(command: Command, words: Sequence[str], flags: dict[str, str | None
                 typed[option.name] = unnamed.pop(0)
             break
     placed = place_text(command, typed, " ".join(unnamed))
-    if any(re.search(r"[\ud800-\udfff]", value) for value in placed.values()):
-        raise UsageError("That text is not in the terminal's encoding. Type it again, or give it as a file.")
+    _check_encoding(*placed.values())
     return Request(command, placed)
 
 
@@ -95,7 +101,14 @@ def _bot_command(command: Command) -> click.Command:
         reply = session_of(context).run(
             lambda: _request(command, words, {k[1:]: v for k, v in flags.items()})
         )
-        Printer(SHELL_PREFIX, context.obj.get("out"), context.obj.get("json", False)).show(reply)
+        shared = context.obj
+        where = [
+            word
+            for name in ("data", "channel", "user")
+            if name in shared
+            for word in (f"--{name}", str(shared[name]))
+        ]
+        Printer(SHELL_PREFIX, shared.get("out"), shared.get("json", False), where=where).show(reply)
         context.exit(reply.status)
 
     parameters: list[click.Parameter] = [

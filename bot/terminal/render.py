@@ -6,7 +6,7 @@ import math
 import re
 import shlex
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -67,6 +67,7 @@ class Printer:
     out: Path | None = None  # Without it, files go to the working folder and pictures to `spare`, if any.
     as_json: bool = False
     spare: Path | None = None
+    where: Sequence[str] = ()  # The shell options that a suggested command must repeat.
 
     def show(self, reply: Reply) -> None:
         parts = [reply]
@@ -137,7 +138,9 @@ class Printer:
             for name, value in request.typed.items()
             for word in (f"--{name.replace('_', '-')}", str(value))
         ]
-        return " ".join([button.command, *map(shlex.quote, flags), *asked]).replace("\n", " ")
+        return " ".join(
+            [*map(shlex.quote, self.where), button.command, *map(shlex.quote, flags), *asked]
+        ).replace("\n", " ")
 
 
 def pressable(reply: Reply) -> list[Button]:

@@ -6,11 +6,12 @@ import subprocess
 import sys
 from pathlib import Path
 
-from bot.commands import catalogue
+from bot.commands import catalogue, model_options
 from bot.commands.dispatcher import arguments_of
 from bot.commands.options import Attachment
 from bot.commands.parser import find, parse
 from bot.commands.reference import reference
+from lm.ngram import smoothers
 from tests.support.chat import said
 
 ROOT = Path(__file__).parents[3]
@@ -75,3 +76,7 @@ def test_help_loads_nothing_heavy():
     )
     heavy = {"numpy", "numba", "sklearn", "nltk", "matplotlib", "discord", "pydantic", "loky", "dask"}
     assert not heavy & set(loaded.stdout.split())
+
+
+def test_the_bot_offers_every_smoother():
+    assert set(model_options.SMOOTHINGS) == set(smoothers.SMOOTHINGS)

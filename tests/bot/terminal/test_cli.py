@@ -29,6 +29,7 @@ def test_standard_output_holds_the_text_alone(shell):
         (["generate", "--ordr", "3"], 2, "--order"),
         (["generate", "--order", "nine"], 2, "whole number"),
         (["generate", "bad \udcff bytes"], 2, "encoding"),
+        (["--user", "\udcff", "help"], 2, "encoding"),
         (["settings", "mtue"], 2, "mute"),
         (["settings", "unblock", "leek"], 1, "chattergram settings blocked"),
     ],
@@ -91,3 +92,11 @@ def test_saving_stays_in_the_folder_and_overwrites_nothing(tmp_path):
     names = [save(tmp_path, "../a b.txt.gz", content).name for content in (b"1", b"1", b"2")]
     assert names == ["a-b.txt.gz", "a-b.txt.gz", "a-b-2.txt.gz"]
     assert (tmp_path / "a-b.txt.gz").read_bytes() == b"1"
+
+
+def test_a_suggested_command_stays_in_its_channel(shell):
+    assert "Again: chattergram --channel 'my room' generate" in shell("--channel", "my room", "generate").err
+
+
+def test_server_settings_need_a_channel_whose_server_is_known(shell):
+    assert "has not seen" in shell("--channel", 123456789012345678, "settings", "prefix", "?").err
