@@ -24,7 +24,7 @@ from tests.support.standin.process import DATA_KEY
 CHANNELS, SERVERS, TOKENS = 200, 20, 100_000
 COMMANDS_PER_SECOND, MESSAGES_PER_SECOND, FLOOD_PER_SECOND = 50, 1000, 200
 FLOOD_SECONDS = 10
-CACHE_MB = 4096
+CACHE_MB = 6144
 # Each command, its free-text option and its share of the load in percent.
 MIX = {
     ("generate", "prompt"): 60,
@@ -36,6 +36,7 @@ MIX = {
     ("topics", None): 1,
     ("help", None): 3,
 }
+WARMED = [kind for kind in MIX if kind[0] in ("generate", "reply", "perplexity")]
 REFUSED = re.compile("The bot is busy|You are sending|Something went wrong")
 
 
@@ -104,14 +105,15 @@ def latency_row(measure: str, milliseconds: np.ndarray, bound: int) -> None:
 
 
 async def prepare(discord: StandIn, crowd: Crowd) -> None:
-    """Switch learning on, and use each command once in each channel, as on a bot that has been running."""
+    """Switch learning on and fit each channel's main models, as on a bot that has been running."""
     for number, channel in enumerate(discord.channels):
         await discord.say("!listen on", channel=channel, author=payloads.MODERATORS + number).reply()
         discord.chat("hello everybody", channel=channel)
     await asyncio.sleep(1)
-    for kind in MIX:
-        for start in range(0, CHANNELS, 4):
-            await answered([crowd.command(channel, kind) for channel in discord.channels[start : start + 4]])
+    await answered([crowd.command(discord.channels[0], kind) for kind in MIX])
+    for start in range(0, CHANNELS, 2):
+        pair = discord.channels[start : start + 2]
+        await answered([crowd.command(channel, kind) for channel in pair for kind in WARMED])
 
 
 def stored_messages(data: Path, channels: list[int]) -> int:
@@ -137,7 +139,7 @@ async def measure(folder: str, seconds: float) -> None:
             await prepare(discord, crowd)
             training = discord.say("!train 10")
             await training.reply("%")
-            logged = len(bot.log)
+            logged, stored = len(bot.log), stored_messages(bot.data, discord.channels)
             exchanges, _ = await asyncio.gather(
                 steadily(COMMANDS_PER_SECOND, seconds, crowd.command),
                 steadily(MESSAGES_PER_SECOND, seconds, crowd.chat),
@@ -156,7 +158,7 @@ async def measure(folder: str, seconds: float) -> None:
             )
             await answered(bystanders)
             await bot.stop()
-    report(exchanges, crowd.heard, stored_messages(bot.data, discord.channels) - CHANNELS)
+    report(exchanges, crowd.heard, stored_messages(bot.data, discord.channels) - stored)
     row(
         "Longest stall of the event loop",
         f"{max(stalls, default=10):.0f} ms",

@@ -35,6 +35,11 @@ class Context:
         return corpus
 
     @cached_property
+    def settled_corpus(self) -> ChannelCorpus:
+        """`corpus`, for figures that may lag some minutes behind chat while the bot is busy."""
+        return self.corpus if self.corpus.is_starter else self.app.corpora.settled(self.caller.channel_id)
+
+    @cached_property
     def preferences(self) -> Preferences:
         return self.app.preferences.of(self.caller.server_id, self.caller.channel_id)
 

@@ -47,7 +47,7 @@ BY = Choice(
 
 def chosen_corpus(context: Context, name: str | None) -> ChannelCorpus:
     if name is None:
-        return context.corpus
+        return context.settled_corpus
     return context.app.corpora.named(context.caller.channel_id, name, context.progress)
 
 

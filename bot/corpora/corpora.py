@@ -1,10 +1,11 @@
 """Finds each channel's corpus, and decides when one that learns from chat is due for a new edition."""
 
 import logging
+import random
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from bot.corpora import importing, library
 from bot.corpora.cache import Cache
@@ -15,7 +16,10 @@ from bot.store.database import Store
 from lm.errors import Refusal
 
 MAX_STALE_SECONDS = 60
-REFRESH_AFTER_SECONDS = 35  # Leaves time to build the next edition in the background.
+REFRESH_AFTER_SECONDS = 50  # At the latest, which leaves time to build the next edition in the background.
+REFRESH_SPREAD_SECONDS = 15  # Channels that began together must not stay in step.
+SETTLED_SECONDS = 600
+WARM_SECONDS = 300  # How long a model that nobody asks for is still rebuilt.
 CHEAP_CHARACTERS = 1_000_000
 UNUSED_SECONDS = 600  # After which an outdated edition is dropped, though no command has replaced it.
 
@@ -26,7 +30,11 @@ log = logging.getLogger(__name__)
 class _Serving:
     corpus: ChannelCorpus
     current_at: float  # When it was last known to hold every heard message.
+    outdated: bool = False  # It has answered although newer messages were waiting.
     refreshing: bool = False
+    patience: float = field(
+        default_factory=lambda: REFRESH_AFTER_SECONDS - REFRESH_SPREAD_SECONDS * random.random()
+    )
 
 
 class Corpora:
@@ -44,6 +52,7 @@ class Corpora:
         self.catch_up: Callable[[], object] = lambda: None  # Waits a moment for messages just heard.
         self._clock = clock
         self._serving: dict[int, _Serving] = {}
+        self._settled: dict[int, _Serving] = {}
         self._background = ThreadPoolExecutor(1, "refresh")
 
     def of(self, channel_id: int) -> ChannelCorpus:
@@ -60,6 +69,22 @@ class Corpora:
         return ChannelCorpus(
             self.store, self.cache, self.from_library(library.STARTER).sources, is_starter=True
         )
+
+    def settled(self, channel_id: int) -> ChannelCorpus:
+        """`of`, for statistics and topics: a busy bot keeps them for some minutes while chat comes in."""
+        corpus, held = self.of(channel_id), self._settled.get(channel_id)
+        if channel_id not in self._serving:
+            return corpus
+        if (
+            held
+            and held.corpus.edition.digests == corpus.edition.digests
+            and not self.is_idle()
+            and self._clock() - held.current_at < SETTLED_SECONDS
+        ):
+            return held.corpus
+        self._settled[channel_id] = self._serving.get(channel_id) or _Serving(corpus, self._clock())
+        self._release(channel_id, held)
+        return corpus
 
     def from_library(self, name: str, progress: Progress = no_progress) -> ChannelCorpus:
         """A library corpus by itself."""
@@ -93,7 +118,15 @@ class Corpora:
                     != sources.usable(db, channel_id, self.learn_from_messages)
                 ):
                     self._stop_serving(channel_id)
+        for channel_id, held in list(self._settled.items()):
+            if self._clock() - held.current_at > SETTLED_SECONDS:
+                self._release(channel_id, self._settled.pop(channel_id, None))
         self.cache.discard(lambda key: not present.issuperset(key[0].digests))
+
+    def refresh_due(self) -> None:
+        """Start on the next edition of each channel in use, without waiting for its next command."""
+        for channel_id, serving in list(self._serving.items()):
+            self._refresh_if_due(channel_id, serving)
 
     def close(self) -> None:
         self._background.shutdown(cancel_futures=True)
@@ -109,29 +142,54 @@ class Corpora:
             if age < MAX_STALE_SECONDS and not (
                 serving.corpus.characters < CHEAP_CHARACTERS and self.is_idle()
             ):
-                if age > REFRESH_AFTER_SECONDS and not serving.refreshing:
-                    serving.refreshing = True
-                    self._background.submit(self._refresh, channel_id, serving)
+                serving.outdated = True
+                self._refresh_if_due(channel_id, serving)
                 return serving.corpus
         return self._serve(channel_id, _Serving(ChannelCorpus(self.store, self.cache, members), now))
 
+    def _refresh_if_due(self, channel_id: int, serving: _Serving) -> None:
+        if (
+            serving.outdated
+            and not serving.refreshing
+            and self._clock() - serving.current_at > serving.patience
+        ):
+            serving.refreshing = True
+            self._background.submit(self._refresh, channel_id, serving)
+
     def _serve(self, channel_id: int, serving: _Serving) -> ChannelCorpus:
         previous, self._serving[channel_id] = self._serving.get(channel_id), serving
-        if previous and previous.corpus.edition != serving.corpus.edition:
-            self.cache.discard(lambda key: key[0] == previous.corpus.edition)
+        self._release(channel_id, previous)
         return serving.corpus
 
     def _stop_serving(self, channel_id: int) -> None:
-        if previous := self._serving.pop(channel_id, None):
-            self.cache.discard(lambda key: key[0] == previous.corpus.edition)
+        for holder in (self._serving, self._settled):
+            self._release(channel_id, holder.pop(channel_id, None))
+
+    def _release(self, channel_id: int, old: _Serving | None) -> None:
+        """Drop what was derived from an edition, except what the channel still needs of it."""
+        if old is None:
+            return
+        edition = old.corpus.edition
+        served, settled = (
+            (held := holder.get(channel_id)) and held.corpus.edition == edition
+            for holder in (self._serving, self._settled)
+        )
+        if not served:
+            self.cache.discard(
+                lambda key: key[0] == edition and (not settled or key[1] in old.corpus.recipes)
+            )
 
     def _refresh(self, channel_id: int, old: _Serving) -> None:
+        if self._serving.get(channel_id) is not old:
+            return
         try:
             with self.store.read() as db:
                 members = sources.usable(db, channel_id, self.learn_from_messages)
                 new = _Serving(ChannelCorpus(self.store, self.cache, members), self._clock())
-            for name, build in list(old.corpus.recipes.items()):
-                new.corpus.derived(name, build)
+            for name, (build, wanted_at) in list(old.corpus.recipes.items()):
+                if time.monotonic() - wanted_at < WARM_SECONDS:
+                    new.corpus.derived(name, build)
+                    new.corpus.recipes[name] = build, wanted_at
             if self._serving.get(channel_id) is old:
                 self._serve(channel_id, new)
         except Refusal:  # The next command builds for itself, and tells its caller.

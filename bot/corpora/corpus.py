@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import time
 from array import array
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from itertools import chain
@@ -37,8 +38,8 @@ class ChannelCorpus:
         self.sources = tuple(members)
         self.is_starter = is_starter
         self.edition = Edition(tuple(s.digest for s in members), sum(s.revision for s in members))
-        # What is rebuilt ahead of the next edition.
-        self.recipes: dict[Hashable, Callable[[ChannelCorpus], Any]] = {}
+        # What is rebuilt ahead of the next edition, and when each was last wanted.
+        self.recipes: dict[Hashable, tuple[Callable[[ChannelCorpus], Any], float]] = {}
         self._part: Hashable = None
         with store.read() as db:  # Chat keeps changing, so note which messages belong.
             self._fixed_ids = {
@@ -85,7 +86,7 @@ class ChannelCorpus:
         """`build(self)`, cached under `name`. `keep_warm` rebuilds it in the background as chat comes in."""
         value = self.cache.get((self.edition, name, self._part), lambda: build(self), size)
         if keep_warm:
-            self.recipes[name] = build
+            self.recipes[name] = build, time.monotonic()
         return value
 
     def texts(self) -> list[str]:

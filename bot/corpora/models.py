@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import lm
 from bot.corpora.corpus import ChannelCorpus
 from bot.store import trained
+from lm.held_out import LONGEST_PASSAGE
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -46,9 +47,14 @@ def held_out(corpus: ChannelCorpus) -> list[str]:
 
 
 def training(corpus: ChannelCorpus, unit: str) -> lm.Corpus:
-    return corpus.derived(
-        ("training", unit), lambda this: lm.Corpus.from_documents(lm.split(this.texts())[0], unit)
-    )
+    def build(this: ChannelCorpus) -> lm.Corpus:
+        texts = this.texts()
+        if max(map(len, texts)) > LONGEST_PASSAGE:
+            return lm.Corpus.from_documents(lm.split(texts)[0], unit)
+        unseen = set(held_out(this))  # No document is cut, so none needs tokenising again.
+        return this.encoded(unit).select([text not in unseen for text in texts]).compact()
+
+    return corpus.derived(("training", unit), build)
 
 
 def copy_guard(corpus: ChannelCorpus, unit: str) -> lm.CopyGuard:

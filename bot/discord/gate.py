@@ -1,8 +1,9 @@
 """Shares the worker threads fairly, and says "busy" instead of queueing without bound."""
 
 import asyncio
+import math
 import time
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -16,10 +17,11 @@ Result = TypeVar("Result")
 
 MEMBER_BURST, MEMBER_RATE = 20, 2.0  # Commands at once, then per second.
 MEMBER_PENDING, SERVER_PENDING, ALL_PENDING = 3, 400, 1200
-QUICK_THREADS, SLOW_THREADS = 12, 32
+QUICK_THREADS, SLOW_THREADS = 8, 32
 SERVER_THREADS = 3  # The most threads of either kind that one server holds. No member holds them all.
 WARNING_SECONDS = 10
 DRAIN_SECONDS = 4
+IDLE_COMMANDS, IDLE_SECONDS = 20, 4  # Idle is fewer commands than this in that time.
 
 
 class Busy(Refusal):
@@ -42,11 +44,11 @@ class Gate:
         self._pending: Counter[tuple[str, int]] = Counter()
         self._paid_until: dict[int, float] = {}
         self._warned_until: dict[int, float] = {}
-        self._last_admitted = self._admitted_before = float("-inf")
+        self._admitted_at = deque([-math.inf], maxlen=IDLE_COMMANDS)
 
     def is_idle(self) -> bool:
-        """Whether the command being run is alone, and not one of a stream."""
-        return self._pending["all", 0] <= 1 or self._last_admitted - self._admitted_before > 1
+        """Whether commands come slowly enough for each to rebuild a small model."""
+        return time.monotonic() - self._admitted_at[0] > IDLE_SECONDS
 
     @contextmanager
     def admitted(self, caller: Caller, slow: bool = False) -> Iterator[None]:
@@ -62,7 +64,7 @@ class Gate:
         if self._pending[server] >= SERVER_PENDING or self._pending[everyone] >= ALL_PENDING:
             raise self._busy("The bot is busy.", caller.place_id, now)
         self._paid_until[caller.user_id] = paid_until
-        self._admitted_before, self._last_admitted = self._last_admitted, now
+        self._admitted_at.append(now)
         held = Counter([member, server, everyone])
         self._pending += held
         try:

@@ -1,24 +1,23 @@
-"""Draws replies' pictures away from the event loop."""
+"""Draws replies' pictures in another process, since matplotlib holds the interpreter lock while it draws."""
 
 import asyncio
 import dataclasses
 import os
-from concurrent.futures import Executor
+from collections.abc import Callable
+from concurrent.futures import BrokenExecutor, Executor, ThreadPoolExecutor
 from functools import partial
 
-from loky import get_reusable_executor
+from loky import ProcessPoolExecutor
 from loky.backend.context import LokyContext
 
 from bot.commands.reply import Reply
 from bot.jobs.local import BLANK_SECRETS, belong_to
 
-IDLE_SECONDS = 600
+IDLE_SECONDS = 600  # Then the process ends, until the next picture.
 
 
-def drawing_process() -> Executor:
-    """Matplotlib holds the interpreter lock while it draws, so it gets a process. A dead one is replaced."""
-
-    return get_reusable_executor(
+def _drawing_process() -> Executor:
+    return ProcessPoolExecutor(
         1,
         context=LokyContext(),
         timeout=IDLE_SECONDS,
@@ -30,15 +29,21 @@ def drawing_process() -> Executor:
 
 class Painter:
     def __init__(self, executor: Executor | None = None) -> None:
-        self._executor = executor
+        self._executor = executor or _drawing_process()
+        self._courier = ThreadPoolExecutor(1, "painter")  # Starting a process would stall the event loop.
 
     async def painted(self, reply: Reply) -> Reply:
         """The same reply with its pictures already drawn."""
         pictures = []
         for picture in reply.pictures:
-            png = await asyncio.get_running_loop().run_in_executor(
-                self._executor or drawing_process(), picture.draw
-            )
+            png = await asyncio.get_running_loop().run_in_executor(self._courier, self._draw, picture.draw)
             pictures.append(dataclasses.replace(picture, draw=partial(bytes, png)))
         follow_up = await self.painted(reply.follow_up) if reply.follow_up else None
         return dataclasses.replace(reply, pictures=pictures, follow_up=follow_up)
+
+    def _draw(self, draw: Callable[[], bytes]) -> bytes:
+        try:
+            return self._executor.submit(draw).result()
+        except BrokenExecutor:
+            self._executor = _drawing_process()
+            return self._executor.submit(draw).result()

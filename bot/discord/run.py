@@ -16,6 +16,7 @@ from bot.commands.app import App
 from bot.commands.text import counted
 from bot.discord.account import BAD_TOKEN, NETWORK_ERRORS, NO_INTENT, NO_TOKEN, bare_token, invite_link
 from bot.discord.connection import BackOff, HostedClient
+from bot.discord.pauses import shorten_pauses
 from bot.instance import HEARTBEAT_SECONDS, Instance
 from bot.jobs.choice import executor_for
 from bot.logs import kind_of, log_to_stderr
@@ -42,6 +43,7 @@ def run(settings: Settings) -> None:
     token = bare_token(settings.discord_token.get_secret_value())
     executor_for(settings).close()  # An unsafe scheduler is refused now, not at the first job.
     log_to_stderr(settings.log_level, [token, settings.data_key.get_secret_value()])
+    shorten_pauses()
     instance = Instance(settings.data_dir)
     with instance.running():
         _Host(settings, token, instance).run()

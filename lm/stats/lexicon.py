@@ -39,7 +39,7 @@ class Lexicon:
     def flags(self, forms: "set[str] | frozenset[str]") -> Flags:
         """Which forms are among these."""
         flags = np.zeros(len(self.forms), np.bool_)
-        flags[[self.index[form] for form in forms if form in self.index]] = True
+        flags[[self.index[form] for form in self.index.keys() & forms]] = True
         return flags
 
 

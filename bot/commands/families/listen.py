@@ -244,3 +244,8 @@ def read_history(app: App, ticket: Ticket[Reply]) -> Reply:
         f"Read {counted(read, 'earlier message')}; the channel now has {stored:,} stored. {ending}",
         data={"read": read, "messages": stored},
     )
+
+
+@chore(1)
+def rebuild_models_as_chat_comes_in(app: App) -> None:
+    app.corpora.refresh_due()

@@ -6,7 +6,13 @@ import pytest
 from bot.commands.app import App
 from bot.commands.link import LinkHolder, Page
 from bot.corpora import forgetting
-from bot.corpora.corpora import CHEAP_CHARACTERS, MAX_STALE_SECONDS, REFRESH_AFTER_SECONDS, Corpora
+from bot.corpora.corpora import (
+    CHEAP_CHARACTERS,
+    MAX_STALE_SECONDS,
+    REFRESH_AFTER_SECONDS,
+    SETTLED_SECONDS,
+    Corpora,
+)
 from bot.corpora.hearing import Sighting
 from bot.store import trained
 from tests.support.chat import Chat, said
@@ -179,3 +185,23 @@ def test_a_delete_is_followed_in_a_thread_whose_parent_is_unknown(app, chat):
     (sent,) = hear(chat, message(chat, "in an archived thread")._replace(thread_id=99))
     hear(chat, Sighting.deleted(sent.server_id, 99, sent.message_id))
     assert stored(app) == []
+
+
+def test_a_busy_bot_keeps_statistics_for_some_minutes_but_not_past_a_removal(app, chat):
+    now = [0.0]
+    corpora = Corpora(app.store, app.corpora.cache, True, lambda: now[0])
+    corpora.is_idle = lambda: False
+
+    def size(corpus):
+        return corpus.derived("size", lambda this: len(this.texts()))
+
+    hear(chat, message(chat, "one"))
+    assert size(corpora.settled(10)) == 1
+    hear(chat, message(chat, "two"))
+    now[0] = MAX_STALE_SECONDS
+    assert (size(corpora.of(10)), size(corpora.settled(10))) == (2, 1)
+    now[0] = SETTLED_SECONDS
+    assert size(corpora.settled(10)) == 2
+    chat("corpus clear confirm=on")
+    assert corpora.settled(10).is_starter
+    corpora.close()
