@@ -4,7 +4,7 @@ import sys
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from typing import Any, TypeVar
 
 Value = TypeVar("Value")
@@ -62,6 +62,11 @@ class Cache:
             self.used_bytes += size
             while self.used_bytes > self.max_bytes:
                 self.used_bytes -= self._kept.popitem(last=False)[1][1]
+
+    def wait_for_builds(self, seconds: float) -> None:
+        with self._lock:
+            running = list(self._building.values())
+        wait(running, seconds)
 
     def discard(self, unwanted: Callable[[Any], bool]) -> None:
         """Drop every value whose key is unwanted."""

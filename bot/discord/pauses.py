@@ -6,7 +6,7 @@ import sys
 import time
 from typing import Any
 
-SWITCH_SECONDS = 0.001  # After each system call the event loop waits this long for a busy worker thread.
+SWITCH_SECONDS = 0.0005  # After each system call the event loop waits this long for a busy worker thread.
 THAW_SECONDS = 6 * 3600
 
 

@@ -53,8 +53,11 @@ def bare(form: str) -> str:
 
 def stop_words(lexicon: Lexicon, *, phrases: bool = False) -> frozenset[str]:
     """The stop words of English, and of each other language that a good part of the text is in."""
-    lists = {language: lexicon.flags(words) for language, words in _stop_lists().items()}
-    matches = {language: np.flatnonzero(flags & lexicon.is_word) for language, flags in lists.items()}
+    index, is_word = lexicon.index, lexicon.is_word
+    listed = {form for form in index.keys() & _any_stop_word() if is_word[index[form]]}
+    matches = {
+        language: [index[form] for form in listed & words] for language, words in _stop_lists().items()
+    }
     left = lexicon.counts * lexicon.is_word
     enough = _LANGUAGE_SHARE * left.sum()
     words = _stop_lists()["en"] - _open_class() if phrases else _stop_lists()["en"]
@@ -130,6 +133,11 @@ def _open_class() -> frozenset[str]:
     return frozenset(
         word for word in _stop_lists()["en"].difference(closed) if word.isalpha() and len(word) > 2
     )
+
+
+@cache
+def _any_stop_word() -> frozenset[str]:
+    return frozenset().union(*_stop_lists().values())
 
 
 @cache

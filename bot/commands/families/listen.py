@@ -248,4 +248,4 @@ def read_history(app: App, ticket: Ticket[Reply]) -> Reply:
 
 @chore(1)
 def rebuild_models_as_chat_comes_in(app: App) -> None:
-    app.corpora.refresh_due()
+    app.corpora.editions.refresh_due()

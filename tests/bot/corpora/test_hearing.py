@@ -6,12 +6,12 @@ import pytest
 from bot.commands.app import App
 from bot.commands.link import LinkHolder, Page
 from bot.corpora import forgetting
-from bot.corpora.corpora import (
+from bot.corpora.corpora import Corpora
+from bot.corpora.editions import (
     CHEAP_CHARACTERS,
     MAX_STALE_SECONDS,
     REFRESH_AFTER_SECONDS,
     SETTLED_SECONDS,
-    Corpora,
 )
 from bot.corpora.hearing import Sighting
 from bot.store import trained
