@@ -14,7 +14,7 @@ from lm.errors import Refusal
 
 CHUNK = 1 << 18
 SAMPLE_BYTES = 100_000
-WHOLE_FOR_EACH_DAMAGED = 5  # Of the characters beyond ASCII. In other encodings most look damaged.
+DOUBTFUL = 0.01  # chardet's confidence in a file that mixes encodings.
 
 # By a part of the media type.
 _KINDS = {
@@ -43,7 +43,12 @@ class Text:
         detected = chardet.detect(sample, prefer_superset=True, compat_names=False, max_bytes=len(sample) + 1)
         if detected["encoding"] is None:
             raise _not_text(sample, detected["mime_type"] or "")
-        self._encoding = "utf-8" if _is_damaged_utf8(sample) else detected["encoding"]
+        self._encoding = detected["encoding"]
+        if detected["confidence"] < DOUBTFUL:
+            findings.note(
+                f"The encoding is unclear, and was read as {self._encoding}. If letters look wrong, "
+                "save the file as UTF-8 and add it again."
+            )
         self.head, *more = islice(chain(self._decode(), [""]), 2)
         self._is_whole = not any(more)
         if self._is_whole and (pasted := _PASTED.fullmatch(self.head.strip())):
@@ -88,14 +93,6 @@ def _sample(file: File) -> bytes:
                 if not chunk.isascii():
                     return sample + chunk + stream.readline(1000)
         return sample + stream.readline(1000)
-
-
-def _is_damaged_utf8(sample: bytes) -> bool:
-    """chardet rules UTF-8 out for one stray byte, which would garble every accent in the file."""
-    text = sample.decode("utf-8", "replace")
-    damaged = text.count("\ufffd")
-    whole = len(text) - len(text.encode("ascii", "ignore")) - damaged
-    return 0 < WHOLE_FOR_EACH_DAMAGED * damaged <= whole
 
 
 def _not_text(sample: bytes, media_type: str) -> NotText:

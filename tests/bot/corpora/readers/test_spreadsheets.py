@@ -39,13 +39,9 @@ def test_quoted_separators_tell_a_table_from_prose(header, name):
     assert texts(saved([*header, *(["Ann Lee", answer] for answer in ANSWERS)]), name) == ANSWERS
 
 
-@pytest.mark.parametrize("stray", [b"caf\xe9", b"cut \xe2\x80"])
-@pytest.mark.parametrize("line", ["Él llegó tarde, número {}.", "Мы печём хлеб {}.", "パンを焼く{}。"])
-def test_a_stray_byte_in_utf8_spoils_only_itself(line, stray):
-    lines = [line.format(number) for number in range(10)]
-    reading, documents = read("\n".join(lines).encode() + b"\n" + stray)
-    assert "\n".join(document.text for document in documents).splitlines()[:-1] == lines
-    assert "damaged" in reading.notes[0]
+def test_a_file_that_mixes_encodings_says_so():
+    reading, _ = read("Él llegó. Ñandú corrió.\n".encode() * 30 + b"cut \xe2\x80 x\n")
+    assert "encoding is unclear" in reading.notes[0]
 
 
 @pytest.mark.parametrize(
