@@ -79,9 +79,14 @@ def ngram(corpus: ChannelCorpus, choice: ModelChoice, *, training_only: bool = F
     def build(this: ChannelCorpus) -> lm.NgramModel:
         from lm.ngram.model import default_order
 
-        text = training(this, choice.unit) if training_only else this.encoded(choice.unit)
-        order = choice.order or default_order(this.encoded(choice.unit))
-        _check_fit(this, order, lambda lower: lm.NgramCounts.estimate_bytes(text, lower, choice.smoothing))
+        whole = this.encoded(choice.unit)
+        order = _order_that_fits(
+            this,
+            choice.order,
+            default_order(whole),
+            lambda n: lm.NgramCounts.estimate_bytes(whole, n, choice.smoothing),
+        )
+        text = training(this, choice.unit) if training_only else whole
         return lm.NgramModel.fit(
             text,
             order,
@@ -97,15 +102,19 @@ def ngram(corpus: ChannelCorpus, choice: ModelChoice, *, training_only: bool = F
     return corpus.derived((choice, training_only), build, keep_warm=not training_only)
 
 
-def _check_fit(corpus: ChannelCorpus, order: int, estimate: Callable[[int], int]) -> None:
-    bound = corpus.cache.max_bytes
-    if (needed := estimate(order)) > bound:
-        fitting = next((lower for lower in range(order - 1, 0, -1) if estimate(lower) <= bound), None)
-        remedy = f"`order={fitting}` would fit." if fitting else "Remove a source."
-        raise lm.Refusal(
-            f"Order {order} on this corpus needs about {needed >> 20:,} MB, "
-            f"and models may use {bound >> 20:,} MB. {remedy}"
-        )
+def _order_that_fits(
+    corpus: ChannelCorpus, asked: int | None, default: int, estimate: Callable[[int], int]
+) -> int:
+    """The order asked for, or else the default or the highest below it that the memory allows."""
+    order, bound = asked or default, corpus.cache.max_bytes
+    fitting = next((lower for lower in range(order, 0, -1) if estimate(lower) <= bound), None)
+    if fitting and asked in (None, fitting):
+        return fitting
+    remedy = f"`order={fitting}` would fit." if fitting else "Use another model, or remove a source."
+    raise lm.Refusal(
+        f"Order {order} on this corpus needs about {estimate(order) >> 20:,} MB "
+        f"and models may use {bound >> 20:,} MB. {remedy}"
+    )
 
 
 def _mixture(corpus: ChannelCorpus, choice: ModelChoice, channel_id: int, training_only: bool) -> Fitted:
@@ -113,11 +122,12 @@ def _mixture(corpus: ChannelCorpus, choice: ModelChoice, channel_id: int, traini
 
     def build(this: ChannelCorpus) -> lm.MixtureModel:
         text = this.encoded(choice.unit)
-        order = choice.order or (8 if guests else 5)
-        _check_fit(this, order, lambda lower: lm.MixtureModel.estimate_bytes(text, lower))
+        order = _order_that_fits(
+            this, choice.order, 8 if guests else 5, lambda n: lm.MixtureModel.estimate_bytes(text, n)
+        )
         others = [guest.model for guest in guests]
         texts = lm.split(this.texts())[0] if training_only else this.texts()
-        return lm.MixtureModel.fit(texts, tokenizer=choice.unit, order=choice.order, others=others)
+        return lm.MixtureModel.fit(texts, tokenizer=choice.unit, order=order, others=others)
 
     own = _own_gru(corpus, channel_id) if guests else None
     model = corpus.derived((choice, own, training_only), build)

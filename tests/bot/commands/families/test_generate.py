@@ -72,6 +72,12 @@ def test_a_model_that_cannot_fit_is_refused_with_an_order_that_would(chat):
     chat(f"generate unit=character {message.split('. ')[-1].split()[0]}")
 
 
+@pytest.mark.parametrize("settings_overrides", [{"model_cache_mb": 16}])
+def test_the_default_order_is_one_that_fits(chat):
+    fitting = chat.refused("generate unit=character order=8").split("order=")[1][0]
+    assert f"character {fitting}-gram" in chat("generate unit=character").footer
+
+
 def test_textbook_greedy_text_on_brown(chat, data_folder):
     chat("corpus add brown/news")
     reply = chat("generate living order=2 smoothing=mle temperature=0 boundaries=off length=9")
