@@ -31,12 +31,19 @@ PROGRESS_SECONDS = 3.0
 log = logging.getLogger(__name__)
 
 
+class _LatestProgress:
+    report: tuple[str, float | None] | None = None
+
+    def __call__(self, text: str, fraction: float | None = None) -> None:
+        self.report = (text, fraction)
+
+
 class Exchange:
     def __init__(self, client: Chattergram, caller: Caller, responder: Responder) -> None:
         self._client = client
         self._responder = responder
-        self._context = Context(client.app, caller, self._note_progress)
-        self._progress: tuple[str, float | None] | None = None
+        self._progress = _LatestProgress()
+        self._context = Context(client.app, caller, self._progress)
 
     def upload(self, attachment: discord.Attachment, from_message: bool = False) -> Upload:
         """The attachment, to be downloaded only once the dispatcher has let the command through."""
@@ -101,15 +108,12 @@ class Exchange:
             shown = None
             while True:
                 await asyncio.sleep(PROGRESS_SECONDS if shown else ACKNOWLEDGE_SECONDS)
-                if self._progress and self._progress != shown:
-                    shown = self._progress
+                if (latest := self._progress.report) and latest != shown:
+                    shown = latest
                     async with sending:
                         await self._responder.show_progress(self._censored(Reply(progress_text(*shown))))
         except SEND_ERRORS as error:
             log.info("A progress message was not delivered: %s", cause_of(error))
-
-    def _note_progress(self, text: str, fraction: float | None = None) -> None:
-        self._progress = (text, fraction)
 
     def _censored(self, reply: Reply) -> Reply:
         return censored(reply, self._context.preferences, self._context.caller.age_restricted)

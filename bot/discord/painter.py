@@ -7,6 +7,7 @@ from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Executor, ThreadPoolExecutor
 from functools import partial
 
+import psutil
 from loky import ProcessPoolExecutor
 from loky.backend.context import LokyContext
 
@@ -16,12 +17,18 @@ from bot.jobs.local import BLANK_SECRETS, belong_to
 IDLE_SECONDS = 600  # Then the process ends, until the next picture.
 
 
+def _start_drawing(parent_id: int) -> None:
+    """Below the bot, so that text replies come first, and above training."""
+    belong_to(parent_id)
+    psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 4))
+
+
 def _drawing_process() -> Executor:
     return ProcessPoolExecutor(
         1,
         context=LokyContext(),
         timeout=IDLE_SECONDS,
-        initializer=belong_to,
+        initializer=_start_drawing,
         initargs=(os.getpid(),),
         env=BLANK_SECRETS,
     )

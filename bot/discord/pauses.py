@@ -6,7 +6,7 @@ import sys
 import time
 from typing import Any
 
-SWITCH_SECONDS = 0.0005  # After each system call the event loop waits this long for a busy worker thread.
+SWITCH_SECONDS = 0.001  # After each system call the event loop waits this long for a busy worker thread.
 THAW_SECONDS = 6 * 3600
 
 
@@ -31,4 +31,5 @@ def shorten_pauses() -> None:
     gc.collect()
     gc.freeze()
     gc.collect()  # The collector now counts few long-lived objects, so it collects early and often.
+    gc.set_threshold(*gc.get_threshold()[:2], 2)  # More full collections, each with less to walk.
     gc.callbacks.append(after_collection)
