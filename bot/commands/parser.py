@@ -15,9 +15,15 @@ _WORD = re.compile(rf"(?:{_QUOTED})(?=\s|$)|\S+")
 _PIECE = re.compile(rf"(?P<name>[A-Za-z][\w-]*)=(?P<value>(?:{_QUOTED})(?=\s|$)|\S*)|\S+")
 
 
+def _meant(typed: str, names: list[str], cutoff: float) -> str | None:
+    """The name that was cut short or mistyped, if any."""
+    begun = (name for name in names if len(typed) >= 4 and name.startswith(typed))
+    return next(begun, None) or nearest(typed, names, cutoff)
+
+
 class UnknownCommand(UsageError):
     def __init__(self, name: str) -> None:
-        self.suggestion = nearest(name, catalogue.first_words())
+        self.suggestion = _meant(name, catalogue.first_words(), 0.7)
         hint = f"Did you mean `!{self.suggestion}`?" if self.suggestion else "`!help` lists them all."
         super().__init__(f"There is no command “{shortened(name, 40)}”. {hint}")
 
@@ -118,9 +124,7 @@ def option_named(command: Command, name: str) -> Option | None:
     spelled = name.casefold().replace("-", "_")
     if option := command.option(spelled):
         return option
-    names = [option.name for option in command.options]
-    starts = [known for known in names if len(spelled) >= 4 and known.startswith(spelled)]
-    if near := next(iter(starts), None) or nearest(spelled, names, 0.78):
+    if near := _meant(spelled, [option.name for option in command.options], 0.78):
         raise UsageError(f"`!{command.name}` has no option `{name}`. Did you mean `{near}`?")
     return None
 

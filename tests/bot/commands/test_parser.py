@@ -42,6 +42,7 @@ def test_groups(line, name):
     ("line", "hint"),
     [
         ("genrate", "`!generate`"),
+        ("gene", "`!generate`"),
         ("zzz", "`!help`"),
         ("settings mtue", "`!settings mute`"),
         ("generate temprature=1 hi", "`temperature`"),
