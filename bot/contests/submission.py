@@ -34,10 +34,6 @@ class Submission(NamedTuple):
         return hashlib.sha256(self.content or self.label.encode()).hexdigest()
 
 
-def board_of(kind: str) -> str:
-    return "predictions" if kind == "predictions" else "models"
-
-
 def of_recipe(order: int | None, smoothing: str, **parameters: Any) -> Submission:
     """A recipe that is sure to train, in one spelling."""
     from lm.ngram.smoothers import Smoothing

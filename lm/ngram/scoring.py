@@ -73,11 +73,6 @@ class Explanation(NamedTuple):
         """For each event, the order of the longest n-gram that was seen: 0 for an unknown word."""
         return _highest(self.counts > 0)
 
-    @property
-    def context_orders(self) -> Array:
-        """For each event, the highest order whose context was seen."""
-        return _highest(self.context_counts > 0)
-
 
 def _highest(seen: Array) -> Array:
     return (seen * np.arange(1, len(seen) + 1)[:, None]).max(axis=0)
