@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from bot.commands.context import Context
 from bot.commands.current_topics import topic_corpus
 from bot.commands.imitation import member_corpus
-from bot.commands.model_options import MODEL_OPTIONS, chosen_model, model_choice
+from bot.commands.model_options import MODEL_OPTIONS, chosen_model, corpus_for, model_choice
 from bot.commands.options import Integer, Member, Number, String, Switch, UsageError
 from bot.corpora import blends, models
 from bot.corpora.corpus import ChannelCorpus
@@ -80,10 +80,9 @@ def _voice(context: Context, choice: ModelChoice, options: Mapping[str, Any]) ->
         raise UsageError(f"`{asked[0]}` and `{asked[1]}` do not go together. Keep one.")
     if asked and choice.uses_gru:
         raise UsageError(f"`{asked[0]}` does not work with the GRU. Use `model=ngram`.")
-    corpora, channel_id = context.app.corpora, context.caller.channel_id
     if options["blend"]:
         blend, has_messages, is_library = blends.blended(
-            corpora, channel_id, options["blend"], choice, context.progress
+            context.app.corpora, context.caller.channel_id, options["blend"], choice, context.progress
         )
         context.notes.extend(blend.notes)
         label = f"{blend.label} of {blend.learned_from}"
@@ -95,8 +94,8 @@ def _voice(context: Context, choice: ModelChoice, options: Mapping[str, Any]) ->
         corpus, about = topic_corpus(context, options["topic"])
         fitted = chosen_model(context, choice, corpus)
         return _voice_of(fitted.model, f"{fitted.label} on {about}", corpus, choice)
-    fitted = chosen_model(context, choice)
-    corpus = corpora.of(channel_id) if choice.model == "gru" else context.corpus
+    corpus = corpus_for(context, choice)
+    fitted = chosen_model(context, choice, corpus)
     label = f"{fitted.label} on {fitted.learned_from}"
     if fitted.is_starter_gru and not any(source.name == "shakespeare" for source in corpus.sources):
         return _Voice(fitted.model, label, False, True, lambda: None)  # Its text is not here to compare with.

@@ -90,13 +90,17 @@ def model_choice(options: Mapping[str, Any]) -> ModelChoice:
     return ModelChoice(**given)
 
 
+def corpus_for(context: Context, choice: ModelChoice) -> ChannelCorpus:
+    """The channel's corpus. A GRU says itself where its text is from, so it needs no note on the starter."""
+    return context.app.corpora.of(context.caller.channel_id) if choice.model == "gru" else context.corpus
+
+
 def chosen_model(
     context: Context, choice: ModelChoice, corpus: ChannelCorpus | None = None, *, training_only: bool = False
 ) -> Fitted:
     """The model, on the channel's corpus unless another is given. Its notes go into the reply."""
     context.progress("Fitting the model…")
-    quiet = choice.model == "gru"  # The GRU has its own note on where its text is from.
-    corpus = corpus or (context.app.corpora.of(context.caller.channel_id) if quiet else context.corpus)
+    corpus = corpus or corpus_for(context, choice)
     fitted = models.fitted(corpus, choice, context.caller.channel_id, training_only=training_only)
     context.notes.extend(note for note in fitted.notes if note not in context.notes)
     return fitted

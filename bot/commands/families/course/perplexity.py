@@ -11,7 +11,7 @@ import lm
 from bot.commands.context import Context
 from bot.commands.families.course import scores
 from bot.commands.families.course.inputs import COLUMN, FILE, TEXT, documents_to_score
-from bot.commands.model_options import MODEL_OPTIONS, chosen_model, model_choice
+from bot.commands.model_options import MODEL_OPTIONS, chosen_model, corpus_for, model_choice
 from bot.commands.options import Upload
 from bot.commands.reply import Reply, Table
 from bot.commands.spec import command
@@ -52,13 +52,8 @@ CHECKED_LINES = 8  # Each is a search of the whole corpus.
 def perplexity(context: Context, text: str, file: Upload | None, column: str | None, **options: Any) -> Reply:
     choice = model_choice(options)
     documents, name = documents_to_score(context, text, file, column)
-    corpus = (
-        context.app.corpora.of(context.caller.channel_id)
-        if choice.model == "gru" and documents
-        else context.corpus
-    )
     if not documents:
-        return _on_held_out(context, corpus, choice)
+        return _on_held_out(context, context.corpus, choice)
 
     is_slow = choice.model != "ngram" and context.caller.route != "terminal"
     if is_slow and sum(map(len, documents)) > SLOW_MODEL_CHARACTERS:
@@ -66,7 +61,8 @@ def perplexity(context: Context, text: str, file: Upload | None, column: str | N
             f"`model={choice.model}` scores up to {SLOW_MODEL_CHARACTERS:,} characters here. "
             "Score a part of the text, or use `model=ngram`."
         )
-    fitted = chosen_model(context, choice)
+    corpus = corpus_for(context, choice)
+    fitted = chosen_model(context, choice, corpus)
     context.progress("Scoring…")
     score = fitted.model.evaluate(documents)
     reply = scores.in_detail(fitted.model, score, f"{name} under the " * bool(name) + _footer(fitted))
