@@ -104,6 +104,11 @@ def _start(parent_id: int, reports: Connection) -> None:
     belong_to(parent_id)
     with contextlib.suppress(psutil.AccessDenied):  # It is lower already.
         psutil.Process().nice(LOW_PRIORITY)
+    # A nice process still makes its core look taken, so the bot's threads queue up on the others.
+    with contextlib.suppress(
+        AttributeError, OSError
+    ):  # Only Linux has this class, and a sandbox may deny it.
+        os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
 
 
 def _call(work: Work, snapshot: Any) -> Any:

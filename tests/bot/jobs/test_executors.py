@@ -93,6 +93,7 @@ def test_local_workers_are_reused_at_low_priority_without_the_token(local, monke
     pid, priority, token = run(local, work.describe_process)
     assert pid != os.getpid()
     assert priority >= 15
+    assert not hasattr(os, "SCHED_IDLE") or os.sched_getscheduler(pid) == os.SCHED_IDLE
     assert not token
     assert run(local, work.describe_process)[0] == pid
     local.close()
