@@ -1,6 +1,7 @@
 """The real process under load, against the loopback stand-in: `python -m benchmarks.load [SECONDS]`."""
 
 import asyncio
+import gc
 import random
 import re
 import sys
@@ -197,6 +198,7 @@ def main(seconds: float) -> None:
         f"Load: {COMMANDS_PER_SECOND} commands/s and {MESSAGES_PER_SECOND:,} messages/s for {seconds:g} s "
         f"over {CHANNELS} channels of {TOKENS:,} tokens, while a GRU trains"
     )
+    gc.disable()  # Collecting the stand-in's messages takes up to 0.3 s, which would count as the bot's.
     with tempfile.TemporaryDirectory() as folder:
         asyncio.run(measure(folder, seconds))
 
