@@ -37,7 +37,7 @@ class Context:
     @cached_property
     def settled_corpus(self) -> ChannelCorpus:
         """`corpus`, for figures that may lag some minutes behind chat while the bot is busy."""
-        return self.corpus if self.corpus.is_starter else self.app.corpora.settled(self.caller.channel_id)
+        return self.app.corpora.settled(self.caller.channel_id, self.corpus)
 
     @cached_property
     def preferences(self) -> Preferences:

@@ -8,6 +8,7 @@ from concurrent.futures import Future, wait
 from typing import Any, TypeVar
 
 Value = TypeVar("Value")
+Key = tuple[Hashable, ...]  # It begins with what the value was derived from, and its name.
 _SAMPLE = 200
 
 
@@ -31,11 +32,12 @@ class Cache:
     def __init__(self, max_bytes: int) -> None:
         self.max_bytes = max_bytes
         self.used_bytes = 0
-        self._kept: OrderedDict[Hashable, tuple[Any, int]] = OrderedDict()
-        self._building: dict[Hashable, Future[Any]] = {}
+        self._kept: OrderedDict[Key, tuple[Any, int]] = OrderedDict()
+        self._by_origin: dict[Any, set[Key]] = {}
+        self._building: dict[Key, Future[Any]] = {}
         self._lock = threading.Lock()
 
-    def get(self, key: Hashable, build: Callable[[], Value], size: Callable[[Value], int] = size_of) -> Value:
+    def get(self, key: Key, build: Callable[[], Value], size: Callable[[Value], int] = size_of) -> Value:
         with self._lock:
             if key in self._kept:
                 self._kept.move_to_end(key)
@@ -54,22 +56,37 @@ class Cache:
                     del self._building[key]
         return shared.result()
 
-    def _keep(self, key: Hashable, value: Any, size: int) -> None:
+    def peek(self, key: Key) -> Any:
+        """The value if it is kept, else None."""
+        return self._kept.get(key, (None,))[0]
+
+    def _keep(self, key: Key, value: Any, size: int) -> None:
         if size > self.max_bytes:
             return
         with self._lock:
             self._kept[key] = (value, size)
+            self._by_origin.setdefault(key[0], set()).add(key)
             self.used_bytes += size
             while self.used_bytes > self.max_bytes:
-                self.used_bytes -= self._kept.popitem(last=False)[1][1]
+                self._drop(next(iter(self._kept)))
+
+    def _drop(self, key: Key) -> None:
+        self.used_bytes -= self._kept.pop(key)[1]
+        self._by_origin[key[0]].remove(key)
+        if not self._by_origin[key[0]]:
+            del self._by_origin[key[0]]
 
     def wait_for_builds(self, seconds: float) -> None:
         with self._lock:
             running = list(self._building.values())
         wait(running, seconds)
 
-    def discard(self, unwanted: Callable[[Any], bool]) -> None:
-        """Drop every value whose key is unwanted."""
+    def origins(self) -> list[Any]:
         with self._lock:
-            for key in [key for key in self._kept if unwanted(key)]:
-                self.used_bytes -= self._kept.pop(key)[1]
+            return list(self._by_origin)
+
+    def discard(self, origin: Any, unwanted: Callable[[Hashable], bool] = lambda name: True) -> None:
+        """Drop the values of one origin whose names are unwanted."""
+        with self._lock:
+            for key in [key for key in self._by_origin.get(origin, ()) if unwanted(key[1])]:
+                self._drop(key)

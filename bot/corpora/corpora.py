@@ -41,9 +41,9 @@ class Corpora:
         starter = self.from_library(library.STARTER)
         return ChannelCorpus(self.store, self.cache, starter.sources, is_starter=True)
 
-    def settled(self, channel_id: int) -> ChannelCorpus:
-        """`of`, for statistics and topics: a busy bot keeps them for some minutes while chat comes in."""
-        return self.editions.settled(channel_id, self.of(channel_id), self.is_idle())
+    def settled(self, channel_id: int, fresh: ChannelCorpus) -> ChannelCorpus:
+        """For statistics and topics: what `of` gave or, on a busy bot, an edition some minutes older."""
+        return self.editions.settled(channel_id, fresh, self.is_idle())
 
     def from_library(self, name: str, progress: Progress = no_progress) -> ChannelCorpus:
         """A library corpus by itself."""
@@ -70,7 +70,9 @@ class Corpora:
         with self.store.read() as db:
             present = sources.digests(db)
             self.editions.drop_outdated(db, present)
-        self.cache.discard(lambda key: not present.issuperset(key[0].digests))
+        for edition in self.cache.origins():
+            if not present.issuperset(edition.digests):
+                self.cache.discard(edition)
 
     def close(self) -> None:
         self.editions.close()

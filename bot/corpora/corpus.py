@@ -9,7 +9,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from itertools import chain
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from bot.corpora.cache import Cache, Value, size_of
+from bot.corpora.cache import Cache, Key, Value, size_of
 from bot.store import documents, sources
 from bot.store.database import Db, Store
 from bot.store.document import Document
@@ -17,7 +17,10 @@ from bot.store.sources import Source
 from lm.errors import Refusal
 
 if TYPE_CHECKING:
+    from lm.arrays import Offsets
     from lm.text import Corpus
+
+_DRAFT = "draft"
 
 
 class Edition(NamedTuple):
@@ -45,6 +48,13 @@ class ChannelCorpus:
             self._fixed_ids = {
                 s.id: array("q", documents.heard_ids(db, s.id)) for s in members if s.kind == "chat"
             }
+
+    def next_edition(self, members: Sequence[Source]) -> ChannelCorpus:
+        """The sources as they are now. If only chat has changed, only its new messages are tokenised."""
+        new = ChannelCorpus(self.store, self.cache, members)
+        if new.edition.digests == self.edition.digests and (draft := self.cache.peek(self._key(_DRAFT))):
+            new.derived(_DRAFT, lambda _: draft.revised(*new._changes_since(self)))
+        return new
 
     def part(self, members: Sequence[Source], author_id: int | None = None) -> ChannelCorpus:
         """Some of the sources, or one author's lines in them. What it derives goes when this edition does."""
@@ -84,7 +94,7 @@ class ChannelCorpus:
         keep_warm: bool = False,
     ) -> Value:
         """`build(self)`, cached under `name`. `keep_warm` rebuilds it in the background as chat comes in."""
-        value = self.cache.get((self.edition, name, self._part), lambda: build(self), size)
+        value = self.cache.get(self._key(name), lambda: build(self), size)
         if keep_warm:
             self.recipes[name] = build, time.monotonic()
         return value
@@ -126,10 +136,41 @@ class ChannelCorpus:
 
     def encoded(self, tokenizer: str = "word") -> Corpus:
         from lm.text import Corpus
+        from lm.text.draft import Draft
 
+        if tokenizer == "word" and self._fixed_ids:
+            return self.derived(_DRAFT, lambda this: Draft.of(this.texts())).corpus
         return self.derived(
             ("encoded", tokenizer), lambda this: Corpus.from_documents(this.texts(), tokenizer)
         )
+
+    def _key(self, name: Hashable) -> Key:
+        return self.edition, name, self._part
+
+    def _changes_since(self, earlier: ChannelCorpus) -> tuple[Offsets, list[str]]:
+        """What `Draft.revised` takes: each document's earlier position, and the text of those with none."""
+        import numpy as np
+
+        before, now = earlier._identities(), self._identities()
+        _, kept, was_at = np.intersect1d(now, before, assume_unique=True, return_indices=True)
+        order = np.full(len(now), -1)
+        order[kept] = was_at
+        added = np.flatnonzero(order < 0)
+        order[added] = len(before) + np.arange(len(added))
+        with self.store.read() as db:
+            return order, documents.column_at(db, now[added].tolist(), "text", "")
+
+    def _identities(self) -> Offsets:
+        """A number for each document that lasts while the digests do: its id if it is chat, else below 0."""
+        import numpy as np
+
+        parts, first = [], 1
+        for source in self.sources:
+            if source.id in self._fixed_ids:
+                parts.append(np.array(self._fixed_ids[source.id], np.int64))
+            else:
+                parts.append(-np.arange(first, first := first + source.documents))
+        return np.concatenate(parts)
 
     def _locate(self, db: Db, position: int) -> tuple[Source, int]:
         for source in self.sources:

@@ -61,9 +61,11 @@ class Editions:
                 held.outdated = True
                 self._refresh_if_due(channel_id, held)
                 return held.corpus
-        new = _Held(ChannelCorpus(self._store, self._cache, members), now)
-        self._replace(self._fresh, channel_id, new)
-        return new.corpus
+        corpus = (
+            held.corpus.next_edition(members) if held else ChannelCorpus(self._store, self._cache, members)
+        )
+        self._replace(self._fresh, channel_id, _Held(corpus, now))
+        return corpus
 
     def settled(self, channel_id: int, fresh: ChannelCorpus, idle: bool) -> ChannelCorpus:
         """The fresh edition or, on a busy bot, one from the last few minutes with the same sources."""
@@ -112,7 +114,7 @@ class Editions:
             for each in (self._fresh, self._settled)
         )
         if not is_fresh:
-            self._cache.discard(lambda key: key[0] == edition and (not is_settled or key[1] in recipes))
+            self._cache.discard(edition, lambda name: not is_settled or name in recipes)
 
     def _refresh_if_due(self, channel_id: int, held: _Held) -> None:
         due = self._clock() - held.current_at > REFRESH_AFTER_SECONDS - held.haste
@@ -126,8 +128,9 @@ class Editions:
             return
         try:
             with self._store.read() as db:
-                corpus = ChannelCorpus(self._store, self._cache, self._sources_of(db, channel_id))
-                new = _Held(corpus, self._clock())
+                read_at = self._clock()
+                corpus = old.corpus.next_edition(self._sources_of(db, channel_id))
+            new = _Held(corpus, read_at)
             for name, (build, wanted_at) in list(old.corpus.recipes.items()):
                 if time.monotonic() - wanted_at < WARM_SECONDS:
                     corpus.derived(name, build)

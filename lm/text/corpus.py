@@ -10,7 +10,7 @@ from lm.arrays import Flags, Ids, Offsets, offsets_of
 from lm.compiled import kernel
 from lm.errors import Refusal
 from lm.text.chunks import split_documents
-from lm.text.sentences import split_sentences
+from lm.text.sentences import SENTENCE, Words, split_sentences
 from lm.text.spacing import detokenize
 from lm.text.tokenized import natural_text
 from lm.text.vocabulary import END, RESERVED, START, Vocabulary
@@ -47,12 +47,18 @@ class Corpus:
                     f"Each document must be a string, not {kind.__name__}. Decode or join it first."
                 )
         if tokenizer == "word":
-            return cls(*split_sentences(texts), tokenizer)
+            return cls.of_words(split_sentences(texts))
         if tokenizer == "whitespace":
             spellings, ids, _, offsets = split_documents(texts)
         else:
             spellings, ids, offsets = _split_characters(list(map(natural_text, texts)))
         return cls(Vocabulary(spellings), ids, offsets, offsets, tokenizer)
+
+    @classmethod
+    def of_words(cls, words: Words) -> "Corpus":
+        sentence_offsets = np.append(np.flatnonzero(words.marks == SENTENCE), len(words.ids))
+        vocabulary = Vocabulary(words.spellings, words.line_starts())
+        return cls(vocabulary, words.ids, sentence_offsets, words.document_offsets)
 
     def __repr__(self) -> str:
         return f"<Corpus of {self.document_count:,} documents, {len(self.ids):,} {self.tokenizer} tokens>"

@@ -4,6 +4,7 @@ The rules of `words` run once on each distinct chunk of text; a kernel then spel
 """
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,11 +13,12 @@ from lm.compiled import kernel
 from lm.text.chunks import BLANK_LINE, DOCUMENT_END, SHORT_LINE, SPACE, split_bytes, split_documents
 from lm.text.spacing import CLOSERS, OPENERS
 from lm.text.tokenized import Tokenized
-from lm.text.vocabulary import RESERVED, Vocabulary
+from lm.text.vocabulary import RESERVED
 from lm.text.words import STOPS, split_chunks
 
 # What a token means for the end of a sentence.
 OTHER, LOWER_CASE, CAPITAL, OPENER, CLOSER, FULL_STOP, STOP = range(7)
+NOTHING, LINE, SENTENCE = range(3)  # What a token begins.
 LONGEST_PARAGRAPH = 1000  # Words.
 
 
@@ -33,8 +35,32 @@ def role(token: str) -> int:
     return CAPITAL if first in "'’_*" and token[1:2].isupper() else OTHER
 
 
-def split_sentences(documents: Sequence[str]) -> tuple[Vocabulary, Ids, Offsets, Offsets]:
-    """The vocabulary, the ids, and the offsets of sentences and of documents among the ids."""
+class Words(NamedTuple):
+    spellings: list[str]  # In order of first use; the first has the id RESERVED.
+    ids: Ids
+    marks: Bytes  # What each token begins.
+    document_offsets: Offsets
+
+    def renumbered(self) -> "Words":
+        """With the spellings put in order of first use, less those that have none. `ids` is overwritten."""
+        used = _renumber(self.ids, RESERVED + len(self.spellings))
+        return self._replace(spellings=list(map(self.spellings.__getitem__, (used - RESERVED).tolist())))
+
+    def line_starts(self) -> Array | None:
+        """See `Vocabulary`. Verse is told from wrapped prose by the capitals that begin its lines."""
+        uses = _uses(self.ids, self.marks, RESERVED + len(self.spellings))
+        at_line_start = uses[LINE].copy()
+        seen = np.flatnonzero(at_line_start)
+        at_line_start[seen] *= (
+            np.array([role(self.spellings[i]) for i in (seen - RESERVED).tolist()]) == CAPITAL
+        )
+        inside = uses[NOTHING] + uses[LINE]
+        if at_line_start.sum() <= max(0.6 * uses[LINE].sum(), 0.005 * inside.sum()):
+            return None
+        return (at_line_start / np.maximum(inside, 1)).astype(np.float32)
+
+
+def split_sentences(documents: Sequence[str]) -> Words:
     chunks = split_documents(documents)
     pretokenized = np.fromiter((isinstance(text, Tokenized) for text in documents), np.bool_, len(documents))
 
@@ -54,24 +80,35 @@ def split_sentences(documents: Sequence[str]) -> tuple[Vocabulary, Ids, Offsets,
 
     roles = np.array([OTHER] * RESERVED + list(map(role, pieces.spellings)), np.uint8)
     total = int(np.diff(pieces.document_offsets).astype(np.int32)[entries].sum())
-    ids, begins = np.empty(total, np.int32), np.zeros(total + 1, np.bool_)
+    ids, marks = np.empty(total, np.int32), np.empty(total, np.uint8)
     document_offsets = np.zeros(len(documents) + 1, np.int64)
-    uses = np.zeros((len(roles), 2), np.int32)
     _spell_out(
         entries, chunks.gaps, chunks.document_offsets, pretokenized, pieces.ids, pieces.document_offsets,
-        roles, ids, begins, document_offsets, uses,
+        roles, ids, marks, document_offsets,
     )  # fmt: skip
-    begins[total] = True
-    vocabulary = Vocabulary(pieces.spellings, _line_starts(uses, roles))
-    return vocabulary, ids, np.flatnonzero(begins), document_offsets
+    words = Words(pieces.spellings, ids, marks, document_offsets)
+    return words.renumbered() if to_split and to_keep else words
 
 
-def _line_starts(uses: Array, roles: Bytes) -> Array | None:
-    """Verse is told from wrapped prose by the capitals that begin its lines."""
-    at_line_start = uses[:, 1] * (roles == CAPITAL)
-    if at_line_start.sum() <= max(0.6 * uses[:, 1].sum(), 0.005 * uses.sum()):
-        return None
-    return (at_line_start / np.maximum(uses.sum(axis=1), 1)).astype(np.float32)
+@kernel
+def _renumber(ids: Ids, types: int) -> Ids:
+    """Number the tokens in order of first use, and return the old id of each."""
+    new_ids, old_ids, count = np.zeros(types, np.int32), np.empty(types, np.int32), 0
+    for position, token in enumerate(ids):
+        if not new_ids[token]:
+            new_ids[token], old_ids[count] = RESERVED + count, token
+            count += 1
+        ids[position] = new_ids[token]
+    return old_ids[:count]
+
+
+@kernel
+def _uses(ids: Ids, marks: Bytes, types: int) -> Array:
+    """How often each token bears each mark."""
+    uses = np.zeros((3, types), np.int32)
+    for position, token in enumerate(ids):
+        uses[marks[position], token] += 1
+    return uses
 
 
 @kernel
@@ -84,30 +121,29 @@ def _spell_out(
     piece_offsets: Offsets,
     roles: Bytes,
     ids: Ids,
-    begins: Flags,
+    marks: Bytes,
     document_offsets: Offsets,
-    uses: Array,
 ) -> None:
-    """Write each entry's tokens, mark those that begin a sentence, and count those that begin a line."""
+    """Write each entry's tokens, and mark those that begin a sentence or a line."""
     count = 0
     for document in range(len(pretokenized)):
         first, last, stop = entry_offsets[document], entry_offsets[document + 1], OTHER
         # A paragraph that ends in punctuation is prose, however narrowly it was wrapped.
-        prose = 0 < last - first <= LONGEST_PARAGRAPH and len(pieces) > 0
-        prose = prose and roles[pieces[max(piece_offsets[entries[last - 1] + 1] - 1, 0)]] >= CLOSER
+        prose = False
+        if 0 < last - first <= LONGEST_PARAGRAPH:
+            start, end = piece_offsets[entries[last - 1]], piece_offsets[entries[last - 1] + 1]
+            prose = start < end and roles[pieces[end - 1]] >= CLOSER  # A no-break space has no pieces.
         for index in range(first, last):
             gap = gaps[index]
             for piece in range(piece_offsets[entries[index]], piece_offsets[entries[index] + 1]):
                 token = pieces[piece]
                 kind = roles[token]
-                if count == document_offsets[document]:
-                    begins[count] = True
-                elif pretokenized[document]:
-                    begins[count] = gap != SPACE
-                elif gap != SPACE or stop != OTHER:
-                    begins[count] = _begins_sentence(stop, gap, kind, prose)
-                if not begins[count]:
-                    uses[token, 0 if gap == SPACE else 1] += 1
+                begins = count == document_offsets[document]
+                if not begins and (gap != SPACE or stop != OTHER):
+                    begins = (
+                        gap != SPACE if pretokenized[document] else _begins_sentence(stop, gap, kind, prose)
+                    )
+                marks[count] = SENTENCE if begins else NOTHING if gap == SPACE else LINE
                 if kind >= FULL_STOP:
                     stop = kind
                 elif kind != CLOSER:

@@ -47,9 +47,18 @@ _MAY_OPEN = r"""(?<![^\s(\[{—\-="'`])"""
 _OPENING_DOUBLE = regex.compile(rf'"(?<={_MAY_OPEN}")(?<![^\s(\[]\'")(?=[^\s,;:?)\]])')
 _OPENING_SINGLE = regex.compile(rf"'(?<={_MAY_OPEN}')(?<!'')(?=[\w/~$]| ``)(?!{_ELISIONS})")
 
+# `regex` gives up the interpreter lock at every match unless told not to, and then waits to get it back.
+# So it keeps the lock, for this many chunks at a time.
+_BATCH = 1000
+
 
 def split_chunks(chunks: Sequence[str]) -> str:
     """A line for each chunk, with its tokens set apart by spaces."""
+    return "".join(_split_batch(chunks[first : first + _BATCH]) for first in range(0, len(chunks), _BATCH))
+
+
+def _split_batch(chunks: Sequence[str]) -> str:
     text = unicodedata.normalize("NFC", "\n".join([*chunks, ""]))
-    text = _OPENING_SINGLE.sub(" ` ", _OPENING_DOUBLE.sub(" `` ", text)).replace('"', " '' ")
-    return " ".join(_TOKEN.findall(text))
+    text = _OPENING_DOUBLE.sub(" `` ", text, concurrent=False)
+    text = _OPENING_SINGLE.sub(" ` ", text, concurrent=False).replace('"', " '' ")
+    return " ".join(_TOKEN.findall(text, concurrent=False))

@@ -7,6 +7,7 @@ from bot.commands.app import App
 from bot.commands.link import LinkHolder, Page
 from bot.corpora import forgetting
 from bot.corpora.corpora import Corpora
+from bot.corpora.corpus import ChannelCorpus
 from bot.corpora.editions import (
     CHEAP_CHARACTERS,
     MAX_STALE_SECONDS,
@@ -196,12 +197,27 @@ def test_a_busy_bot_keeps_statistics_for_some_minutes_but_not_past_a_removal(app
         return corpus.derived("size", lambda this: len(this.texts()))
 
     hear(chat, message(chat, "one"))
-    assert size(corpora.settled(10)) == 1
+    assert size(corpora.settled(10, corpora.of(10))) == 1
     hear(chat, message(chat, "two"))
     now[0] = MAX_STALE_SECONDS
-    assert (size(corpora.of(10)), size(corpora.settled(10))) == (2, 1)
+    assert (size(corpora.of(10)), size(corpora.settled(10, corpora.of(10)))) == (2, 1)
     now[0] = SETTLED_SECONDS
-    assert size(corpora.settled(10)) == 2
+    assert size(corpora.settled(10, corpora.of(10))) == 2
     chat("corpus clear confirm=on")
-    assert corpora.settled(10).is_starter
+    assert corpora.settled(10, corpora.of(10)).is_starter
     corpora.close()
+
+
+def test_a_new_edition_reads_only_the_messages_that_changed(app, chat, monkeypatch):
+    chat.add(["A file comes too.", "With two lines."])
+    early, first, second, third = (message(chat, text) for text in ("early", "one", "two secret", "three"))
+    hear(chat, first, second, third)
+    app.corpora.of(10).encoded()
+    hear(chat, deleted(second), edited(first, "uno dos", 5), early, message(chat, "four"))
+    with monkeypatch.context() as patch:
+        patch.delattr(ChannelCorpus, "texts")
+        encoded = app.corpora.of(10).encoded()
+    shown = [encoded.text(encoded.document(index)) for index in range(encoded.document_count)]
+    assert shown == ["early", "uno dos", "three", "four", "A file comes too.", "With two lines."]
+    assert "secret" not in encoded.vocabulary
+    assert len(app.corpora.cache.origins()) == 1

@@ -67,7 +67,9 @@ def perplexity(context: Context, text: str, file: Upload | None, column: str | N
     score = fitted.model.evaluate(documents)
     reply = scores.in_detail(fitted.model, score, f"{name} under the " * bool(name) + _footer(fitted))
     familiar, checked = _lines_in_corpus(corpus, fitted, score)
-    rank, lines = _standing(context, context.app.corpora.settled(context.caller.channel_id), choice, score)
+    rank, lines = _standing(
+        context, context.app.corpora.settled(context.caller.channel_id, corpus), choice, score
+    )
     remarks: list[Text] = [reply.text]
     if rank is not None:
         verdict = "more surprising" if rank >= 0.5 else "less surprising"
