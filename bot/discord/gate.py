@@ -21,7 +21,8 @@ QUICK_THREADS, SLOW_THREADS = 8, 32
 SERVER_THREADS = 3  # The most threads of either kind that one server holds. No member holds them all.
 WARNING_SECONDS = 10
 DRAIN_SECONDS = 4
-IDLE_COMMANDS, IDLE_SECONDS = 20, 4  # Idle is fewer commands than this in that time.
+IDLE_COMMANDS, IDLE_SECONDS = 20, 4  # Idle is fewer commands than this in that time,
+IDLE_PENDING = 2  # and no more quick ones than this at once.
 
 
 class Busy(Refusal):
@@ -48,7 +49,10 @@ class Gate:
 
     def is_idle(self) -> bool:
         """Whether commands come slowly enough for each to rebuild a small model."""
-        return time.monotonic() - self._admitted_at[0] > IDLE_SECONDS
+        return (
+            self._pending["quick", 0] <= IDLE_PENDING
+            and time.monotonic() - self._admitted_at[0] > IDLE_SECONDS
+        )
 
     @contextmanager
     def admitted(self, caller: Caller, slow: bool = False) -> Iterator[None]:
@@ -65,7 +69,7 @@ class Gate:
             raise self._busy("The bot is busy.", caller.place_id, now)
         self._paid_until[caller.user_id] = paid_until
         self._admitted_at.append(now)
-        held = Counter([member, server, everyone])
+        held = Counter([member, server, everyone, ("slow" if slow else "quick", 0)])
         self._pending += held
         try:
             yield

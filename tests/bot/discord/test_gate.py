@@ -43,3 +43,12 @@ async def test_no_member_or_server_holds_every_thread(flooders, bystander):
     finally:
         release.set()
     await asyncio.gather(*stuck)
+
+
+def test_a_burst_of_quick_commands_ends_idleness_at_once():
+    door, idle = gate.Gate(), []
+    with ExitStack() as held:
+        for user_id, slow in enumerate([True, True, True, False, False, False]):
+            held.enter_context(door.admitted(replace(MODERATOR, user_id=user_id), slow))
+            idle.append(door.is_idle())
+    assert (idle, door.is_idle()) == ([True] * 5 + [False], True)
