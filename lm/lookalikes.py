@@ -4,12 +4,12 @@ A fake is kept when the corpus has a line of the same shape: as many words, lett
 long a longest word, and the same punctuation. Whichever of the two is shown, its shape gives nothing away.
 """
 
+import re
 from collections.abc import Collection, Iterator
 from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
-import regex
 
 from lm.arrays import Array, offsets_of
 from lm.conversation import label_length
@@ -31,7 +31,7 @@ USUAL = 0.8  # If this share of lines begin with a capital or end in punctuation
 CLOSE_ENOUGH = 1.0
 
 _MARKS = ",;:.?!-'"
-_POINTS_AWAY = regex.compile(r"<[@#]|<a?:|://|www\.").search  # A mention, a custom emoji or a link.
+_POINTS_AWAY = re.compile(r"<[@#]|<a?:|://|www\.").search  # A mention, a custom emoji or a link.
 _WORDS, _OPENERS, _CLOSERS, _POINTERS, _CAPITALISED, _LETTERS = range(6)  # In a token's shape.
 _OPENS_SMALL, _ENDS_IN_WORD = -4, -1  # In a line's.
 

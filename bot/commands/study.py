@@ -111,11 +111,14 @@ def look_up(corpus: ChannelCorpus, phrase: str) -> tuple[Matches, str]:
 
 
 def absence(corpus: ChannelCorpus, phrase: str) -> Text:
-    """Says that a phrase does not occur, with the nearest content word that does."""
+    """Says that a phrase does not occur, with the nearest content word if it may be misspelt."""
+    from lm.stats.lexicon import fold, lexicon_of
     from lm.stats.summary import most_common_forms
 
-    common = most_common_forms(corpus.encoded(), 5000, content_words(corpus))
-    near = nearest(phrase, (form for form, _ in common), 0.8)
+    near = None
+    if not all(fold(word) in lexicon_of(corpus.encoded()).index for word in phrase.split()):
+        common = most_common_forms(corpus.encoded(), 5000, content_words(corpus))
+        near = nearest(phrase, (form for form, _ in common), 0.8)
     hint: Text = [" Did you mean “", literal(near), "”?"] if near else ""
     return ["“", literal(shortened(phrase, 100)), "” does not occur in ", literal(corpus.label), ".", hint]
 

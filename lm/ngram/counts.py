@@ -22,6 +22,7 @@ MAX_VOCABULARY = 1 << 28
 # in the batch, the next token and the position's index in the batch: 14 + 28 + 15 bits at most, or
 # 28 + 28 for a batch of one context.
 _BATCH = 1 << 14
+_LARGE = 1 << 20  # Tokens.
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -136,7 +137,8 @@ class _Builder:
         roots = [START], [len(stream) - 1], [0], [1, types]
         columns = self.tokens, self.counts, self.continuations, self.children
         with ThreadPoolExecutor(2) as threads:  # Large arrays mostly wait for the system to supply pages.
-            tokens, counts, continuations, children = threads.map(_joined, roots, columns)
+            each = threads.map if len(stream) > _LARGE else map
+            tokens, counts, continuations, children = each(_joined, roots, columns)
         return Trie(levels, tokens, np.cumsum(children, out=children), counts, stream), continuations
 
     def add(self, order: int, tokens: Ids, sizes: Ids, positions: Ids) -> None:

@@ -1,7 +1,9 @@
 """Which words say what a text is about: not stop words, links, numbers or people's names."""
 
+import re
 from collections.abc import Sequence
 from functools import cache
+from itertools import repeat
 
 import numpy as np
 import regex
@@ -16,7 +18,7 @@ Authors = Sequence[str | None]
 
 # Letters first, with digits, hyphens or apostrophes after them (mp3, apt-get), or one ideograph.
 _PLAIN_WORD = regex.compile(r"\p{L}[\p{L}\p{M}\d'\-\u200c]{0,38}[\p{L}\p{M}\d+#]|c\+\+|\p{Han}").fullmatch
-_CLITICS = regex.compile(r"^(?:[cdjlmnst]|qu|un|(?:de|a|ne|da|su)ll)'|'s$")
+_CLITICS = re.compile(r"^(?:[cdjlmnst]|qu|un|(?:de|a|ne|da|su)ll)'|'s$")
 
 _LANGUAGE_SHARE, _LANGUAGE_WORDS = 0.04, 5  # What a stop list must match for its language to count.
 _WELL_COVERED = 0.3  # A list that fits takes out at least this share of running text.
@@ -31,17 +33,14 @@ def content_forms(corpus: Corpus, authors: Authors | None = None, *, phrases: bo
     """
     lexicon = lexicon_of(corpus)
     stop = stop_words(lexicon, phrases=phrases)
-    content = np.array(
-        [
-            form not in stop
-            and (
-                (form.isalpha() and 1 < len(form) <= 40)
-                or (bool(_PLAIN_WORD(form)) and bare(form) not in stop)
-            )
-            for form in lexicon.forms
-        ]
-    )
-    content &= ~_unlisted_stop_words(corpus, lexicon, lexicon.flags(stop))
+    listed = lexicon.flags(stop)
+
+    def is_plain(form: str) -> bool:
+        return bool(_PLAIN_WORD(form, concurrent=False)) and bare(form) not in stop
+
+    content = lexicon.is_alphabetic & (lexicon.lengths > 1) & (lexicon.lengths <= 40)
+    content |= lexicon.where(is_plain, ~content & ~listed)
+    content &= ~listed & ~_unlisted_stop_words(corpus, lexicon, listed)
     names = name_forms(corpus, authors)
     return content & ~names & ~lexicon.flags({f"{lexicon.forms[form]}'s" for form in np.flatnonzero(names)})
 
@@ -53,22 +52,20 @@ def bare(form: str) -> str:
 
 def stop_words(lexicon: Lexicon, *, phrases: bool = False) -> frozenset[str]:
     """The stop words of English, and of each other language that a good part of the text is in."""
-    index, is_word = lexicon.index, lexicon.is_word
-    listed = {form for form in index.keys() & _any_stop_word() if is_word[index[form]]}
-    matches = {
-        language: [index[form] for form in listed & words] for language, words in _stop_lists().items()
-    }
-    left = lexicon.counts * lexicon.is_word
-    enough = _LANGUAGE_SHARE * left.sum()
+    rows_of, table = _languages_of_stop_words()
+    rows = np.fromiter(map(rows_of.get, lexicon.forms, repeat(-1)), np.int64)
+    listed = (rows >= 0) & lexicon.is_word
+    matches, left = table[rows[listed]], lexicon.counts[listed]
+    enough = _LANGUAGE_SHARE * lexicon.counts[lexicon.is_word].sum()
     words = _stop_lists()["en"] - _open_class() if phrases else _stop_lists()["en"]
     while True:
-        language = max(matches, key=lambda language: left[matches[language]].sum())
-        explained = left[matches[language]]
+        column = int((left @ matches).argmax())
+        explained, language = left[matches[:, column]], list(_stop_lists())[column]
         if explained.sum() <= enough or np.count_nonzero(explained) < _LANGUAGE_WORDS:
             return words
         if language != "en":
             words |= _stop_lists()[language]
-        left[matches[language]] = 0
+        left[matches[:, column]] = 0
 
 
 def name_forms(corpus: Corpus, authors: Authors | None) -> Flags:
@@ -120,10 +117,9 @@ def _unlisted_stop_words(corpus: Corpus, lexicon: Lexicon, listed: Flags) -> Fla
     running_text = total >= 500 and ranked[0] > 4 * ranked[:30][-1] and np.mean(ranked == 1) > 1 / 3
     if not running_text or counts[listed].sum() >= _WELL_COVERED * total:
         return np.zeros(len(counts), np.bool_)
-    lengths = np.fromiter(map(len, lexicon.forms), np.int64)
     parts = np.array_split(lexicon.form_of[corpus.ids], 10)
     usual_in = sum(40 * np.bincount(part, minlength=len(counts)) > counts for part in parts)
-    return (counts >= 0.003 * total) & (lengths <= 4) & (usual_in >= 7)
+    return (counts >= 0.003 * total) & (lexicon.lengths <= 4) & (usual_in >= 7)
 
 
 @cache
@@ -136,8 +132,13 @@ def _open_class() -> frozenset[str]:
 
 
 @cache
-def _any_stop_word() -> frozenset[str]:
-    return frozenset().union(*_stop_lists().values())
+def _languages_of_stop_words() -> tuple[dict[str, int], Flags]:
+    """Each stop word's row in a table that has a column for each language."""
+    rows = {word: row for row, word in enumerate(frozenset().union(*_stop_lists().values()))}
+    table = np.zeros((len(rows), len(_stop_lists())), np.bool_)
+    for column, words in enumerate(_stop_lists().values()):
+        table[list(map(rows.__getitem__, words)), column] = True
+    return rows, table
 
 
 @cache

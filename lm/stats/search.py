@@ -149,8 +149,7 @@ def repunctuated(corpus: Corpus, phrase: str) -> Matches | None:
     forms = [lexicon.index.get(word, 0) for word in spoken]
     if len(forms) < 2 or 0 in forms:
         return None
-    is_spoken = np.array([any(map(str.isalnum, form)) for form in lexicon.forms])
-    places = np.flatnonzero(is_spoken[lexicon.form_of].take(corpus.ids))
+    places = np.flatnonzero(lexicon.is_spoken[lexicon.form_of].take(corpus.ids))
     stream = lexicon.form_of[corpus.ids[places]]
     hits = np.flatnonzero(stream[: max(0, len(stream) - len(forms) + 1)] == forms[0])
     for distance, form in enumerate(forms[1:], 1):

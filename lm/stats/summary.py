@@ -84,7 +84,10 @@ def most_common(corpus: Corpus, top: int, *, words_only: bool = False) -> list[t
 def most_common_forms(corpus: Corpus, top: int, among: Flags) -> list[tuple[str, int]]:
     """The flagged forms of the corpus's lexicon, with their counts in any letter case."""
     lexicon = lexicon_of(corpus)
-    return [(lexicon.forms[i], int(lexicon.counts[i])) for i in largest(lexicon.counts * among, top)]
+    forms = largest(lexicon.counts * among, top)
+    return list(
+        zip(map(lexicon.forms.__getitem__, forms.tolist()), lexicon.counts[forms].tolist(), strict=True)
+    )
 
 
 def ranked_counts(corpus: Corpus) -> Offsets:

@@ -4,9 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from lm.arrays import Array, Floats, Offsets
 from lm.stats.summary import largest
 from lm.text import Corpus
 from lm.topics.model import TopicModel
+from lm.topics.passages import Passages
 
 _CANDIDATE_PASSAGES = 12
 _TELLING_WORDS = 20
@@ -30,10 +32,18 @@ def typical_sentences(model: TopicModel, topic: int, top: int = 1) -> list[int]:
     for passage in largest(fit, max(_CANDIDATE_PASSAGES, 2 * top)):
         first = offsets.searchsorted(passages.offsets[passage], "right") - 1
         bounds = offsets[first : offsets.searchsorted(passages.offsets[passage + 1]) + 1]
-        scores = passages.count(bounds).sign() @ worth / np.maximum(np.diff(bounds), _QUOTABLE)
+        scores = _worth_of_stretches(passages, bounds, worth) / np.maximum(np.diff(bounds), _QUOTABLE)
         sentence = int(first + scores.argmax())
         best[passages.corpus.sentence(sentence).tobytes()] = -scores.max(), sentence
     return [sentence for _, sentence in sorted(best.values())[:top]]
+
+
+def _worth_of_stretches(passages: Passages, offsets: Offsets, worth: Floats) -> Array:
+    """`passages.count(offsets).sign() @ worth`, without the cost of a sparse matrix for a few sentences."""
+    words = passages.word_of[passages.corpus.ids[offsets[0] : offsets[-1]]]
+    stretches = np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
+    stretches, words = np.divmod(np.unique((stretches * len(worth) + words)[words >= 0]), len(worth))
+    return np.bincount(stretches, worth[words], len(offsets) - 1)
 
 
 def text_about(model: TopicModel, topic: int) -> Corpus:
