@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lm.arrays import Array, Floats, Ids, offsets_of
-from lm.copy_guard import is_corpus_sentence
+from lm.copy_guard import is_corpus_sentence, shows_copy
 from lm.errors import Refusal
 from lm.ngram.model import NgramModel
 from lm.options import Options
@@ -80,12 +80,13 @@ class Conversation:
             for sentence in self._fresh(self._around(keyword, count, rules), rules)
             if keyword.form in self.lexicon.form_of[sentence]
         ] or [(sentence, "") for sentence in self._fresh(self._unprompted(rules), rules)]
-        if not candidates:
-            raise Refusal("The corpus is too small to say anything new. Add more text.")
-        sentences = [sentence for sentence, _ in candidates]
-        merits = self._relevance(sentences, keywords) + self._readability(sentences)
-        best, about = candidates[draw(np.exp(merits - merits.max()), rules.random)]
-        return Answer(self._text(best), about or None, options.seed)
+        while candidates:
+            sentences = [sentence for sentence, _ in candidates]
+            merits = self._relevance(sentences, keywords) + self._readability(sentences)
+            best, about = candidates.pop(draw(np.exp(merits - merits.max()), rules.random))
+            if not shows_copy(rules.guard, self.corpus.vocabulary, text := self._text(best)):
+                return Answer(text, about or None, options.seed)
+        raise Refusal("The corpus is too small to say anything new. Add more text.")
 
     def _form(self, token: str) -> int:
         """The token's form in the corpus, or that of its singular or plural; 0 if there is none."""
@@ -108,19 +109,21 @@ class Conversation:
     def _around(self, keyword: Keyword, count: int, rules: Rules) -> Iterator[Ids]:
         assert self.backward.copy_guard
         mirrored = rules._replace(guard=self.backward.copy_guard.filter_for(self.backward.vocabulary, "word"))
-        for use in keyword.uses[np.linspace(0, len(keyword.uses) - 1, count).astype(int)].tolist():
-            word = self.corpus.ids[use : use + 1]
-            after = self.forward.focused.draw(word, LONGEST_SIDE + 1, rules)
-            if END in after:
-                ending = np.concatenate([word, after[:-1]])
-                before = self.backward.focused.draw(
-                    np.append(_OPENING, ending[::-1]), LONGEST_SIDE + 1, mirrored
-                )
-                if END in before:
-                    yield np.concatenate([before[-2::-1], ending])
+        uses = keyword.uses[np.linspace(0, len(keyword.uses) - 1, count).astype(int)]
+        words = list(self.corpus.ids[uses, None])
+        afters = self.forward.focused.draw_each(words, LONGEST_SIDE + 1, rules)
+        endings = [
+            np.concatenate([word, after[:-1]])
+            for word, after in zip(words, afters, strict=True)
+            if END in after
+        ]
+        mirrors = [np.concatenate([_OPENING, ending[::-1]]) for ending in endings]
+        befores = self.backward.focused.draw_each(mirrors, LONGEST_SIDE + 1, mirrored)
+        pairs = zip(befores, endings, strict=True)
+        return (np.concatenate([before[-2::-1], ending]) for before, ending in pairs if END in before)
 
     def _unprompted(self, rules: Rules) -> Iterator[Ids]:
-        drawn = (self.forward.focused.draw(_OPENING, 2 * LONGEST_SIDE, rules) for _ in range(CANDIDATES[0]))
+        drawn = self.forward.focused.draw_each([_OPENING] * CANDIDATES[0], 2 * LONGEST_SIDE, rules)
         return (sentence[:-1] for sentence in drawn if END in sentence)
 
     def _fresh(self, sentences: Iterator[Ids], rules: Rules) -> Iterator[Ids]:
@@ -135,7 +138,9 @@ class Conversation:
         worth = self._company(keywords)
         for rank, keyword in enumerate(keywords):
             worth[keyword.form] = keyword.information * (OTHER_KEYWORD if rank else BEST_KEYWORD)
-        return np.array([worth[np.unique(self.lexicon.form_of[sentence])].sum() for sentence in sentences])
+        return np.array(
+            [worth[list(set(self.lexicon.form_of[sentence].tolist()))].sum() for sentence in sentences]
+        )
 
     def _company(self, keywords: list[Keyword]) -> Floats:
         """Each content word's positive pointwise mutual information with the keywords, on average."""

@@ -92,6 +92,30 @@ class CopyGuard:
         return len(corpus.ids) > 0 and all(_longest_run(self._stream, ids) == len(ids) for ids in sentences)
 
 
+def shows_copy(guard: Filter, vocabulary: Vocabulary, text: str, given: int = 0) -> bool:
+    """Whether words as they are shown complete a window or a sentence, after their first `given` tokens.
+
+    Mending brackets and quotation marks adds and drops tokens, which can make a copy of what was drawn.
+    """
+    return _has_copy(guard, Corpus.from_documents([text]).under(vocabulary).with_markers(), given)
+
+
+@kernel
+def _has_copy(guard: Filter, stream: Ids, given: int) -> bool:
+    first = seen = 0
+    for position, token in enumerate(stream):
+        if token == START:
+            first = position + 1
+        elif token == END:
+            if seen > given and is_corpus_sentence(guard, stream[first:position]):
+                return True
+        else:
+            seen += 1
+            if seen > given and would_copy(guard, stream, position, token):
+                return True
+    return False
+
+
 @kernel
 def would_copy(guard: Filter, history: Ids, length: int, token: int) -> bool:
     """Whether the token, after `history[:length]`, completes a window of the corpus."""
@@ -106,7 +130,7 @@ def would_copy(guard: Filter, history: Ids, length: int, token: int) -> bool:
     return _holds(guard.bits, run * _BASE + np.uint64(guard.corpus_ids[token]))
 
 
-@kernel
+@kernel(nogil=False)  # It takes far less time than getting the lock back.
 def is_corpus_sentence(guard: Filter, sentence: Ids) -> bool:
     """Whether these ids, without markers, are a whole sentence of the corpus."""
     if guard.window == 0:

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from lm.arrays import Ids
-from lm.copy_guard import is_corpus_sentence
+from lm.copy_guard import is_corpus_sentence, shows_copy
 from lm.errors import Refusal
 from lm.options import Options, word_length
 from lm.prompt import Prompt
 from lm.sampling import NOTHING
 from lm.text import END, START
-from lm.text.spacing import SENTENCE_END, continue_text, ends_sentence
+from lm.text.spacing import MARKS, SENTENCE_END, continue_text, ends_sentence
 
 if TYPE_CHECKING:
     from lm.model import LanguageModel
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 ATTEMPTS = 12  # At a sentence that is new, long enough and finished.
 MOST_ATTEMPTS = 100  # At one that is merely new.
 DETOURS = 24  # From an attempt that the guard refused.
+REWRITES = 4  # Of a text that becomes a copy when its marks are mended. The next is left unmended.
 SHORTEST_SENTENCE = 5  # Words.
 ROOM_TO_FINISH = 12  # With fewer words left than this, a sentence may be cut off.
 
@@ -51,14 +52,18 @@ def compose(model: "LanguageModel", prompt: Prompt, options: Options, rivals: in
     history = prompt.history
     if model.boundaries and model.tokenizer == "word" and ends_sentence(prompt.tokens):
         history = _joined(history, [END, START])
-    first = len(history)
-    history = _Composer(model, options).continued(history)
-    new = [token for token in history[first:].tolist() if token != START]
-    finished = bool(new) and new[-1] == END
-    tokens = model.vocabulary.decode(token for token in new if token != END)
+    first, opening, composer = len(history), history, _Composer(model, options)
+    for mend in [True] * REWRITES + [False]:
+        history = composer.continued(opening)
+        new = [token for token in history[first:].tolist() if token != START]
+        finished = bool(new) and new[-1] == END
+        tokens = model.vocabulary.decode(token for token in new if token != END)
+        text = _text(model, prompt, new[: -1 if finished else None] if tokens else [], mend)
+        has_marks = model.tokenizer == "word" and not MARKS.isdisjoint([*prompt.tokens, *tokens])
+        if not (has_marks and shows_copy(composer.rules.guard, model.vocabulary, text, len(prompt.tokens))):
+            break
     notes = prompt.notes + ([_ENDED] if finished and not tokens else [])
     steps = _steps(model, history, first, rivals) if rivals else []
-    text = _text(model, prompt, new[: -1 if finished else None] if tokens else [])
     return Generation(text, tokens, finished, prompt.unknown, notes, options, steps)
 
 
@@ -162,7 +167,7 @@ def _joined(*parts: Ids | list[int]) -> Ids:
     return np.concatenate(parts, dtype=np.int32)
 
 
-def _text(model: "LanguageModel", prompt: Prompt, ids: list[int]) -> str:
+def _text(model: "LanguageModel", prompt: Prompt, ids: list[int], mend: bool) -> str:
     vocabulary = model.vocabulary
     tokens = [SENTENCE_END if token == END else vocabulary[token] for token in ids]
     if model.tokenizer == "character":
@@ -174,7 +179,7 @@ def _text(model: "LanguageModel", prompt: Prompt, ids: list[int]) -> str:
     if vocabulary.line_starts is not None:  # In verse, a new sentence also begins a line.
         pairs = zip([START, *ids], vocabulary.line_starts[ids].tolist(), strict=False)
         line_starts = [1.0 if before == END else share for before, share in pairs]
-    return continue_text(prompt.text, prompt.tokens, tokens, line_starts)
+    return continue_text(prompt.text, prompt.tokens, tokens, line_starts, mend)
 
 
 def _steps(model: "LanguageModel", history: Ids, first: int, rivals: int) -> list[Step]:

@@ -34,6 +34,15 @@ def draw_tokens(trie: Trie, weights: Weights, damping: Floats, rules: Rules, str
 
 
 @kernel
+def draw_rows(
+    trie: Trie, weights: Weights, damping: Floats, rules: Rules, streams: Array, lengths: Array, limit: int
+) -> None:
+    """`draw_tokens` for each row, at most `limit` tokens. The lengths are brought up to date."""
+    for row, length in enumerate(lengths):
+        lengths[row] = draw_tokens(trie, weights, damping, rules, streams[row, : length + limit], length)
+
+
+@kernel
 def _draw_token(
     trie: Trie, weights: Weights, damping: Floats, contexts: Ids, rules: Rules, stream: Ids, length: int
 ) -> int:

@@ -17,7 +17,7 @@ from lm.model import LanguageModel
 from lm.ngram.arpa.reading import MAX_BYTES, read_arpa
 from lm.ngram.arpa.writing import arpa_blocks
 from lm.ngram.counts import NgramCounts, check_order
-from lm.ngram.drawing import draw_tokens, first_uses
+from lm.ngram.drawing import draw_rows, draw_tokens, first_uses
 from lm.ngram.estimation import Estimation
 from lm.ngram.lambdas import fit_lambdas
 from lm.ngram.scoring import Explanation, explain, score
@@ -261,15 +261,35 @@ class NgramModel(LanguageModel):
         ]
 
     def draw(self, history: Ids, limit: int, rules: Rules) -> Ids:
-        if (
-            self.weights.rule != INTERPOLATE
-            or not 0 < rules.temperature <= 1
-            or rules.top_k
-            or rules.top_p < 1
-        ):
+        if not self._draws_by_order(rules):
             return super().draw(history, limit, rules)
-        stream, length = np.concatenate([history, np.empty(limit, np.int32)]), len(history)
-        while length < len(stream) and (length == len(history) or stream[length - 1] != END):
+        stream = np.concatenate([history, np.empty(limit, np.int32)])
+        return self._completed(stream, len(history), len(history), rules)
+
+    def draw_each(self, histories: Sequence[Ids], limit: int, rules: Rules) -> list[Ids]:
+        """`draw` after each history, nearly always in one call of the kernel."""
+        if not self._draws_by_order(rules):
+            return [self.draw(history, limit, rules) for history in histories]
+        given = list(map(len, histories))
+        streams, lengths = (
+            np.empty((len(given), max(given, default=0) + limit), np.int32),
+            np.array(given, np.int64),
+        )
+        for stream, history in zip(streams, histories, strict=True):
+            stream[: len(history)] = history
+        draw_rows(self.trie, self.weights, self._damping, rules, streams, lengths, limit)
+        rows = zip(streams, given, lengths.tolist(), strict=True)
+        return [
+            self._completed(stream[: first + limit], first, length, rules) for stream, first, length in rows
+        ]
+
+    def _draws_by_order(self, rules: Rules) -> bool:
+        whole = not rules.top_k and rules.top_p == 1
+        return self.weights.rule == INTERPOLATE and 0 < rules.temperature <= 1 and whole
+
+    def _completed(self, stream: Ids, first: int, length: int, rules: Rules) -> Ids:
+        """The ids from `first` on, once the stream has been filled from `length` to an END or its own end."""
+        while length < len(stream) and (length == first or stream[length - 1] != END):
             reached = draw_tokens(self.trie, self.weights, self._damping, rules, stream, length)
             if reached == length:
                 stream[length] = self.choose(self.distribution(stream[:length]), stream[:length], rules)
@@ -277,4 +297,4 @@ class NgramModel(LanguageModel):
                     break
                 reached += 1
             length = reached
-        return stream[len(history) : length]
+        return stream[first:length]

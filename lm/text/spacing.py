@@ -10,6 +10,7 @@ from lm.text.words import IDEOGRAPHIC, PAUSES, PICTURE, STOPS, UNSPACED
 PAIRS = {"``": "''", "`": "'", **dict(zip("([{“‘«„（「『《【¿¡", ")]}”’»“）」』》】?!", strict=True))}
 OPENERS = frozenset(PAIRS)
 CLOSERS = frozenset(PAIRS.values()) - {"?", "!", "“"}
+MARKS = OPENERS | CLOSERS
 SENTENCE_END = "\n"  # Among new tokens; no word token holds white space.
 VERSE_LINE = 36  # Past this many characters, a word that sometimes begins a line does so.
 
@@ -45,22 +46,29 @@ def detokenize(tokens: Sequence[str]) -> str:
     return "".join(writer.pieces)
 
 
-def continue_text(prompt: str, given: Sequence[str], new: Sequence[str], line_starts: Sequence[float]) -> str:
-    """The prompt as typed (its tokens are `given`), then new tokens, with every pair of marks closed."""
+def continue_text(
+    prompt: str, given: Sequence[str], new: Sequence[str], line_starts: Sequence[float], mend: bool = True
+) -> str:
+    """The prompt as typed (its tokens are `given`), then new tokens. `mend` pairs up every mark."""
     writer = Writer()
     for token in given:
         writer.write(token)
     writer.pieces = [prompt] if prompt else []
     writer.sentence_start, writer.may_open = 0, not prompt
+    writer.open *= mend
     for token, line_start in zip(new, line_starts, strict=True):
-        writer.write_balanced(token, line_start)
+        if not mend and token in MARKS:
+            writer.write(token)
+            writer.open.clear()
+        else:
+            writer.write_balanced(token, line_start)
     writer.close_all()
     return "".join(writer.pieces)
 
 
 @lru_cache(maxsize=4096)
 def _kind(token: str) -> int:
-    match = _KINDS.match(token)
+    match = _KINDS.match(token, concurrent=False)
     return (match.lastindex or _WORD) if match else _WORD
 
 

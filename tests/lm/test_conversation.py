@@ -22,7 +22,7 @@ def test_answers_hold_the_informative_word_mostly_in_mid_sentence(talker):
 def test_answers_are_never_copies(talker):
     guard, sentences = talker.forward.copy_guard, range(talker.corpus.sentence_count)
     whole = {talker.corpus.text(talker.corpus.sentence(index)) for index in sentences}
-    for seed, message in enumerate(manual()[:300:10]):
+    for seed, message in enumerate(manual()[:300]):
         text = talker.answer(message, seed).text
         assert guard.longest_run(text) < guard.window and text not in whole
 

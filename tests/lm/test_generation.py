@@ -8,7 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import lm
+from lm import generation
 from lm.ngram.smoothers import SMOOTHINGS
+from lm.prompt import Prompt
 from lm.text import TOKENIZERS, Vocabulary
 from tests.support.lines import tiny_corpora, zipf_lines
 
@@ -184,3 +186,31 @@ def test_a_model_needs_only_a_distribution_and_takes_any_guard():
 def test_bad_options_are_refused(options):
     with pytest.raises(lm.Refusal, match=f"{next(iter(options))} must be"):
         Alphabet().generate(**options)
+
+
+ASIDES = [
+    "We ask that you return the (computed) value or raise an error at once today.",
+    "Then return the computed value or raise an error at once (see the notes).",
+    "See the computed) value first.",
+    "They read the notes.",
+]
+
+
+@pytest.mark.parametrize("rewrites", [0, 4])
+def test_mending_brackets_makes_no_copy(monkeypatch, rewrites):
+    monkeypatch.setattr(generation, "REWRITES", rewrites)
+    model = lm.NgramModel.fit(ASIDES, order=2)
+    for seed in range(300):
+        text = model.generate(seed=seed, min_length=0)
+        assert text not in ASIDES and model.copy_guard.longest_run(text) < 9, text
+
+
+@pytest.mark.parametrize("temperature", [0.7, 1.5])
+def test_drawing_for_many_histories_equals_drawing_for_each(temperature):
+    model = lm.NgramModel.fit(ASIDES, order=3)
+    options = model.sample(temperature=temperature, copy_guard=False, seed=1).options
+    histories = [Prompt.read(model, text).history for text in ("", "We ask that", "the", "See the")]
+    rules = options.rules(model)
+    one_by_one = [model.draw(history, 6, rules).tolist() for history in histories]
+    assert [ids.tolist() for ids in model.draw_each(histories, 6, options.rules(model))] == one_by_one
+    assert model.draw_each([], 6, rules) == []
