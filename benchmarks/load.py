@@ -19,13 +19,13 @@ from benchmarks.live import stores
 from benchmarks.report import heading, row
 from bot.store import sources
 from bot.store.database import Store
+from config.memory import default_cache_mb
 from tests.support.standin import BotProcess, Exchange, StandIn, payloads
 from tests.support.standin.process import DATA_KEY
 
 CHANNELS, SERVERS, TOKENS = 200, 20, 100_000
 COMMANDS_PER_SECOND, MESSAGES_PER_SECOND, FLOOD_PER_SECOND = 50, 1000, 200
 FLOOD_SECONDS = 10
-CACHE_MB = 6144
 # Each command, its free-text option and its share of the load in percent.
 MIX = {
     ("generate", "prompt"): 60,
@@ -127,7 +127,6 @@ def stored_messages(data: Path, channels: list[int]) -> int:
 async def measure(folder: str, seconds: float) -> None:
     variables = {
         "CHATTERGRAM_LEARN_FROM_MESSAGES": "on",
-        "CHATTERGRAM_MODEL_CACHE_MB": CACHE_MB,
         "LAUNCHER_PROBE": "benchmarks.live.probe",
     }
     async with StandIn(CHANNELS, SERVERS) as discord:
@@ -174,7 +173,7 @@ async def measure(folder: str, seconds: float) -> None:
         100,
     )
     row("Memory, idle", f"{idle[0]:.0f} MB and {idle[1]:.0f} MB in helpers", "", "≤ 300 MB", sum(idle) <= 300)
-    bound = 300 + CACHE_MB
+    bound = 300 + default_cache_mb()
     ours = f"{loaded[0]:,.0f} MB and {loaded[1]:.0f} MB in helpers and the job"
     row("Memory under load", ours, "", f"≤ {bound:,} MB and the job", loaded[0] <= bound)
 

@@ -8,6 +8,7 @@ import platformdirs
 from pydantic import Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from config.memory import default_cache_mb
 from lm.errors import Refusal
 
 ENV_PREFIX = "CHATTERGRAM_"
@@ -36,7 +37,9 @@ class Settings(BaseSettings):
     slash_only: bool = Field(False, description="Run without the Message Content intent and `!` commands.")
     contact: str = Field("", description="How members reach the operator about their data.")
     privacy_url: str = Field("", description="Where the operator's full privacy policy is published.")
-    model_cache_mb: int = Field(2048, ge=16, description="The bound on fitted models kept in memory.")
+    model_cache_mb: int = Field(
+        default_factory=default_cache_mb, ge=16, description="The bound on fitted models kept in memory."
+    )
     max_upload_mb: int = Field(100, ge=1, description="The largest attachment that is downloaded.")
     max_train_minutes: float = Field(
         10, gt=0, allow_inf_nan=False, description="The longest that one `train` may run."

@@ -99,6 +99,10 @@ class ChannelCorpus:
             self.recipes[name] = build, time.monotonic()
         return value
 
+    def keeps(self, name: Hashable) -> bool:
+        """Whether the cache still has what was derived under this name."""
+        return self.cache.peek(self._key(name)) is not None
+
     def texts(self) -> list[str]:
         """Every document's text, read from the store. A message deleted since this edition is empty."""
         from lm.text import Tokenized

@@ -132,7 +132,7 @@ class Editions:
                 corpus = old.corpus.next_edition(self._sources_of(db, channel_id))
             new = _Held(corpus, read_at)
             for name, (build, wanted_at) in list(old.corpus.recipes.items()):
-                if time.monotonic() - wanted_at < WARM_SECONDS:
+                if time.monotonic() - wanted_at < WARM_SECONDS and old.corpus.keeps(name):
                     corpus.derived(name, build)
                     corpus.recipes[name] = build, wanted_at
             if self._fresh.get(channel_id) is old:
