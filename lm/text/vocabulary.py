@@ -41,13 +41,13 @@ class Vocabulary:
 
     def id(self, token: str) -> int:
         """The token's id, or UNKNOWN."""
-        hashes, ids = self._index
-        at = hashes.searchsorted(hash(token))
-        return int(ids[at]) if hashes[at] == hash(token) else UNKNOWN
+        (hashes, ids), (wanted,) = self._index, _hashes([token])
+        at = hashes.searchsorted(wanted)
+        return int(ids[at]) if hashes[at] == wanted else UNKNOWN
 
     def encode(self, tokens: Sequence[str]) -> Ids:
         hashes, ids = self._index
-        wanted = np.fromiter(map(hash, tokens), np.int64, len(tokens))
+        wanted = _hashes(tokens)
         order, at = wanted.argsort(), np.empty(len(tokens), np.int64)
         at[order] = hashes.searchsorted(wanted[order])
         return np.where(hashes[at] == wanted, ids[at], np.int32(UNKNOWN))
@@ -64,7 +64,7 @@ class Vocabulary:
     def other_cases(self, token: str) -> list[int]:
         """The ids of the tokens that differ from this one in letter case at most."""
         hashes, ids = self._caseless
-        wanted = hash(_fold(token))
+        (wanted,) = _hashes([_fold(token)])
         first, last = hashes.searchsorted(wanted), hashes.searchsorted(wanted, "right")
         return sorted(ids[first:last].tolist())
 
@@ -84,7 +84,7 @@ class Vocabulary:
 
     @cached_property
     def _caseless(self) -> tuple[Array, Ids]:
-        return _by_hash(map(_fold, self.words))
+        return _by_hash(list(map(_fold, self.words)))
 
     def __reduce__(self) -> tuple[type, tuple[list[str], Array | None]]:
         # String hashes differ between processes, so the indexes stay behind.
@@ -95,12 +95,18 @@ def _fold(token: str) -> str:
     return token.casefold().replace("’", "'")
 
 
-def _by_hash(words: Iterable[str]) -> tuple[Array, Ids]:
+def _hashes(words: Sequence[str]) -> Array:
+    """Python hashes the bytes in memory, which are the same for "on" and "湯". Their lengths differ."""
+    hashes, lengths = (np.fromiter(map(each, words), np.int64, len(words)) for each in (hash, len))
+    return hashes ^ lengths
+
+
+def _by_hash(words: Sequence[str]) -> tuple[Array, Ids]:
     """The words' 64-bit hashes in order, with their ids: a fifth of a dict's memory, and faster in bulk.
 
     A last entry, for UNKNOWN, stops every search.
     """
-    hashes = np.fromiter(map(hash, words), np.int64)
+    hashes = _hashes(words)
     order = hashes.argsort()
     return np.append(hashes[order], np.iinfo(np.int64).max), np.append(order + RESERVED, UNKNOWN).astype(
         np.int32

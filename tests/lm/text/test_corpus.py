@@ -80,3 +80,10 @@ def test_split_cuts_long_documents_into_passages(separator):
     assert held_out and len(train) > len(held_out)
     assert all(type(passage) is Tokenized and len(passage) <= LONGEST_PASSAGE for passage in train + held_out)
     assert sorted("".join("".join(train + held_out).split())) == sorted("".join(document.split()))
+
+
+@pytest.mark.parametrize(("narrow", "wide"), [("on", "湯"), ("be", "敢"), (":&", "☺"), ("\uf600\x01", "😀")])
+def test_tokens_that_are_the_same_bytes_in_memory_stay_apart(narrow, wide):
+    both, one = Vocabulary([narrow, wide]), Vocabulary([narrow])
+    assert both.encode([wide, narrow]).tolist() == [both.id(wide), both.id(narrow)] == [4, 3]
+    assert (wide in one, one.other_cases(wide), one.translate(both)[4]) == (False, [], UNKNOWN)
