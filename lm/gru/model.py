@@ -169,7 +169,7 @@ class GruModel(LanguageModel):
     def _blocks(self, targets: Ids) -> scoring.Blocks:
         if len(targets) <= scoring.SHORT:
             return scoring.in_one_stream(self._stepper, targets)
-        return scoring.in_lanes(self._network, targets)
+        return scoring.in_lanes(self._network, targets, cores=_usable_cores())
 
     def _state_after(self, history: Ids) -> Singles:
         """The last answer is kept, since the sampler may make many attempts from one prompt."""

@@ -1,6 +1,8 @@
 """Scoring a stream of documents, each followed by END. A long one is read in several lanes at once."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 
@@ -37,19 +39,27 @@ def in_one_stream(stepper: Stepper, targets: Ids) -> Blocks:
         yield start + np.arange(len(block)), predict_each(stepper, state, block)
 
 
-def in_lanes(network: Network, targets: Ids, lead_in: int = LEAD_IN) -> Blocks:
-    inputs = inputs_for(targets)
-    lanes = ROW_MULTIPLE * (4 if len(targets) > _MANY else 1)
+def in_lanes(network: Network, targets: Ids, lead_in: int = LEAD_IN, cores: int = 1) -> Blocks:
+    """The lanes do not depend on the number of cores, so neither does the score."""
+    inputs, groups = inputs_for(targets), 4 if len(targets) > _MANY else 1
+    lanes = ROW_MULTIPLE * groups
     cuts = np.arange(lanes + 1) * len(targets) // lanes
     first, last = cuts[:-1], cuts[1:]
     starts = np.flatnonzero(inputs == START)
     begin = np.maximum(starts[starts.searchsorted(first, "right") - 1], first - lead_in)
-    window = Window(network.shape, _STEPS, lanes)
-    for step in range(0, (last - begin).max(), _STEPS):
-        places = begin + np.arange(step, step + _STEPS)[:, None]
+    shares = np.split(np.arange(lanes), min(groups, 4 if cores >= 4 else 2 if cores >= 2 else 1))
+    windows = [Window(network.shape, _STEPS, len(share)) for share in shares]
+
+    def read(step: int, window: Window, share: Array) -> tuple[Offsets, Array]:
+        places = begin[share] + np.arange(step, step + _STEPS)[:, None]
         rows = window.forward(network, inputs.take(places, mode="clip"))
-        wanted = ((first <= places) & (places < last)).ravel()
-        yield places.ravel()[wanted], rows[wanted, : network.shape.symbols]
+        wanted = ((first[share] <= places) & (places < last[share])).ravel()
+        return places.ravel()[wanted], rows[wanted, : network.shape.symbols]
+
+    with ThreadPoolExecutor(len(shares)) as threads:
+        each = threads.map if len(shares) > 1 else map
+        for step in range(0, (last - begin).max(), _STEPS):
+            yield from each(partial(read, step), windows, shares)
 
 
 def probabilities(blocks: Blocks, targets: Ids) -> Floats:

@@ -6,6 +6,8 @@ P(w | v) = P(class w | class v) · P(w | class w). With f(n) = n log n, that max
     Σ f(count(c, d))  −  2 Σ f(count(c))
 """
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 
 from lm.arrays import Array, Ids, Offsets, offsets_of
@@ -34,8 +36,7 @@ def cluster(corpus: Corpus, sizes: list[int]) -> list[Ids]:
     followers = offsets_of(np.bincount(left, minlength=vocabulary)), right, pair_counts
     leaders = offsets_of(np.bincount(right, minlength=vocabulary)), left[by_right], pair_counts[by_right]
 
-    clusterings = []
-    for size in sizes:
+    def clustering(size: int) -> Ids:
         classes = fixed.copy()
         classes[movable] = RARE + 1 + np.arange(len(movable)) % size
         table = np.zeros((RARE + 1 + size,) * 2, np.int64)
@@ -47,8 +48,10 @@ def cluster(corpus: Corpus, sizes: list[int]) -> list[Ids]:
             _exchange(classes, movable, counts, followers, leaders, table, transposed, totals, _F)
         used = np.bincount(classes) > 0
         used[: RARE + 1] = True
-        clusterings.append((np.cumsum(used, dtype=np.int32) - 1)[classes])
-    return clusterings
+        return (np.cumsum(used, dtype=np.int32) - 1)[classes]
+
+    with ThreadPoolExecutor(2) as threads:  # The last and largest takes longer than the others together.
+        return list(threads.map(clustering, sizes[::-1]))[::-1]
 
 
 @kernel(inline="always")

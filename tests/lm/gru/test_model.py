@@ -190,3 +190,13 @@ def test_the_starter_writes_real_words_and_never_saw_the_held_out_speeches(data_
     known = set(" ".join(train).split())
     words = " ".join(model.generate(seed=seed) for seed in range(30)).split()
     assert sum(word in known for word in words) > 0.9 * len(words)
+
+
+def test_the_score_is_the_same_on_any_number_of_cores(model, monkeypatch):
+    monkeypatch.setattr(scoring, "_MANY", 0)
+    targets = encoded(model, documents([5000, 40, 3000])).with_markers(start=False)
+    one, *others = (
+        scoring.probabilities(scoring.in_lanes(model._network, targets, cores=cores), targets)
+        for cores in (1, 2, 3, 64)
+    )
+    assert all(np.array_equal(one, other) for other in others)
