@@ -5,6 +5,7 @@ import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future, wait
+from enum import Enum
 from typing import Any, TypeVar
 
 Value = TypeVar("Value")
@@ -21,7 +22,7 @@ def size_of(value: Any) -> int:
     elif isinstance(value, list | tuple | set | frozenset):
         parts = list(value)
     else:
-        parts = list(getattr(value, "__dict__", {}).values())
+        parts = [] if isinstance(value, Enum) else list(getattr(value, "__dict__", {}).values())
     sample = parts[:: len(parts) // _SAMPLE + 1]
     return sys.getsizeof(value) + (sum(map(size_of, sample)) * len(parts) // len(sample) if sample else 0)
 

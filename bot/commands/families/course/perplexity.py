@@ -111,8 +111,13 @@ def _on_held_out(context: Context, corpus: ChannelCorpus, choice: ModelChoice) -
             "The corpus is too small to hold some of it out. Add more text, or give a text to score: "
             "`!perplexity some words`."
         )
-    fitted, held_out = chosen_model(context, choice, training_only=True), models.held_out(corpus)
+    fitted = chosen_model(context, choice, training_only=True)
     context.progress("Scoring…")
+    key = "held-out score", weakref.ref(fitted.model), _footer(fitted)
+    return corpus.derived(key, lambda this: _held_out_reply(fitted, choice, models.held_out(this)))
+
+
+def _held_out_reply(fitted: Fitted, choice: ModelChoice, held_out: list[str]) -> Reply:
     score = fitted.model.evaluate(held_out)
     reply = scores.summary(score, _footer(fitted))
     source = "" if choice.model == "gru" else ", under a model fitted on the rest"
