@@ -12,6 +12,7 @@ from bot.corpora.readers.gutenberg import without_boilerplate
 from bot.corpora.readers.json_records import find_json
 from bot.corpora.readers.layout import cut_documents
 from bot.corpora.readers.markdown import is_markdown, prose_lines
+from bot.corpora.readers.subtitles import is_subtitles, speeches
 from bot.corpora.readers.tables import find_table, table_records
 from bot.store.document import Document
 
@@ -30,6 +31,9 @@ def read_text(text: Text, findings: Findings) -> Iterator[Document]:
     for opening, (kind, remedy) in _MARKED_UP.items():
         if re.match(opening, text.head.lstrip(), re.IGNORECASE):
             raise NotText(kind, remedy)
+    if is_subtitles(text.head):
+        findings.formats["subtitles"] += 1
+        return map(Document, speeches(text.lines()))
     if found := find_json(text, findings):
         return _from_records(*found, findings)
     table = find_table(text, findings.column)

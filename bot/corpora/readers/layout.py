@@ -50,16 +50,16 @@ def _is_wrapped(blocks: list[list[str]], breaks: list[tuple[str, str]], width: i
     """Lines run to a margin and break in mid-sentence, in a text that does end its sentences."""
     if len(blocks) == 1 and len(breaks) < 5:  # So little could be chat, unless it is plainly one paragraph.
         lines = blocks[0]
-        if lines[0].lstrip()[0].islower() or [*map(_ends_sentence, lines)] != [False] * len(breaks) + [True]:
+        if lines[0].lstrip()[0].islower() or [*map(ends_sentence, lines)] != [False] * len(breaks) + [True]:
             return False
     unspaced = _share(bool(_UNSPACED.match(line[-1])) for line, _ in breaks) > 0.5
     return (
         (15 if unspaced else 30) <= width <= 200
         and _share(_is_full(line, after, width) for line, after in breaks) >= 0.6
-        and _share(_ends_sentence(line) for line, _ in breaks) < 0.5
+        and _share(ends_sentence(line) for line, _ in breaks) < 0.5
         and _share(after.lstrip()[0].isupper() for _, after in breaks) < 0.7
         and (
-            _share(_ends_sentence(block[-1]) for block in blocks if len(block) > 1) >= 0.5
+            _share(ends_sentence(block[-1]) for block in blocks if len(block) > 1) >= 0.5
             or _share(". " in line or "。" in line for line, _ in breaks) >= 0.25
         )
     )
@@ -77,7 +77,7 @@ def _share(flags: Iterable[bool]) -> float:
     return sum(values) / max(len(values), 1)
 
 
-def _ends_sentence(line: str) -> bool:
+def ends_sentence(line: str) -> bool:
     return line.rstrip(_CLOSERS).endswith(_STOPS)
 
 
@@ -95,7 +95,7 @@ def _blocks(lines: Iterable[str], split_long: bool = True) -> Iterator[list[str]
         if line := line.rstrip():
             block.append(line)
             size += len(line)
-            if not (split_long and size > LONG_BLOCK and (size > LONGEST_BLOCK or _ends_sentence(line))):
+            if not (split_long and size > LONG_BLOCK and (size > LONGEST_BLOCK or ends_sentence(line))):
                 continue
         if block:
             yield block
@@ -115,7 +115,7 @@ def _paragraphs(lines: Iterable[str], width: int) -> Iterator[str]:
         for line, after in pairwise(block):
             full, text = _is_full(line, after, width), after.strip()
             indented = len(after) - len(text) > len(line) - len(line.lstrip())
-            if _ends_sentence(line) and indented and not text[0].islower():
+            if ends_sentence(line) and indented and not text[0].islower():
                 yield "".join(parts)
                 parts = []
             elif not (full or text[0].islower()):
