@@ -7,11 +7,11 @@ from typing import Any
 
 from bot.commands.blocked_words import masker, slurs
 from bot.commands.preferences import Preferences
-from bot.commands.reply import Reply, Table
+from bot.commands.reply import Button, Reply, Table
 from bot.commands.text import Span
 
 Mask = Callable[[str], str]
-_IDENTIFIERS = {"command", "style"}  # Fields of Button and Span that are not for reading.
+_NAMING = {"contest", "corpus", "compare", "blend", "name"}  # Options that would name nothing if masked.
 
 
 def censored(reply: Reply, preferences: Preferences, age_restricted: bool) -> Reply:
@@ -31,11 +31,16 @@ def _masked(value: Any, mask: Mask) -> Any:
         return partial(value.func, *_masked(value.args, mask), **_masked(value.keywords, mask))
     if isinstance(value, Mapping):
         return {key: _masked(item, mask) for key, item in value.items()}
+    if isinstance(value, Button):
+        options = {
+            name: item if name in _NAMING else _masked(item, mask) for name, item in value.options.items()
+        }
+        return dataclasses.replace(value, label=mask(value.label), options=options)
     if isinstance(value, Table):
         columns = _masked(list(zip(*value.rows, strict=True)), mask)
         return Table(_masked(value.columns, mask), [list(row) for row in zip(*columns, strict=True)])
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
-        names = [field.name for field in dataclasses.fields(value) if field.name not in _IDENTIFIERS]
+        names = [field.name for field in dataclasses.fields(value) if field.name != "style"]
         return dataclasses.replace(value, **{name: _masked(getattr(value, name), mask) for name in names})
     return value
 

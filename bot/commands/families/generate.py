@@ -5,6 +5,7 @@ from __future__ import annotations
 import zlib
 from typing import TYPE_CHECKING, Any
 
+from bot.commands.blocked_words import MASK
 from bot.commands.context import Context
 from bot.commands.generation import OPTIONS, write
 from bot.commands.options import Integer
@@ -97,6 +98,8 @@ def _row(step: Step) -> list[str]:
     private=True,
 )
 def why(context: Context, prompt: str, of: int | None, **given: Any) -> Reply:
+    if of is not None and MASK in prompt:
+        raise Refusal("That prompt has a blocked word, so its text cannot be explained. Try another prompt.")
     options = _by_name(given)
     written, label = write(context, prompt, options, rivals=RIVALS + 1)
     if of not in (None, _fingerprint(written.tokens)):

@@ -61,3 +61,14 @@ def test_slurs_are_masked_by_default_outside_age_restricted_channels():
     assert said(censored(reply, Preferences(), False)) == f"{'▇' * len(slur)} crazy"
     assert said(censored(reply, Preferences(), True)) == f"{slur} crazy"
     assert said(censored(reply, Preferences(block_slurs=False), False)) == f"{slur} crazy"
+
+
+def test_buttons_still_find_a_source_whose_name_is_blocked(chat):
+    chat.add(["we bake bread", "we bake pies"], name="turnip")
+    chat("settings block turnip")
+    assert "Statistics of ▇▇▇▇▇▇" in said(chat.press(chat("stats corpus=turnip"), "Zipf"))
+
+
+def test_why_says_that_it_cannot_repeat_a_masked_prompt(chat):
+    chat("settings block turnip")
+    assert "blocked word" in said(chat.press(chat("generate seed=1 a turnip object"), "Why?"))
