@@ -50,6 +50,7 @@ def _restart_clock(context: Context, db: Db, before: Contest) -> Contest:
     "contest edit",
     "Staff: change the deadline or the rules",
     *RULE_OPTIONS,
+    Switch("remove_staff_role", "Leave the contest to moderators alone"),
     CONTEST,
     section="Contests",
     examples=["contest edit entries_a_day=10"],
@@ -62,7 +63,8 @@ def edit(context: Context, contest: str | None, **options: Any) -> Reply:
             raise UsageError(
                 "Name what to change, as in `!contest edit deadline=7d`. `!contest` shows the rules."
             )
-        values = changes(context, options, found.rules, found.starts_at, found.deadline)
+        rules = found.rules._replace(staff_role=None) if options["remove_staff_role"] else found.rules
+        values = changes(context, options, rules, found.starts_at, found.deadline)
         contests.update(db, found.id, **values)
         for name, stored in (("start", "starts_at"), ("deadline", "deadline")):
             if name in given:

@@ -147,6 +147,15 @@ def test_erasing_ones_data_resets_neither_cap_nor_team(course):
     assert course(1)("submit order=4").data["score"]
 
 
+def test_the_staff_role_can_be_taken_away(course):
+    course.create("deadline=1d staff_role=<@&55>")
+    assistant = course(9, role_ids=frozenset({55}))
+    assistant("contest edit entries_a_day=9")
+    assert assistant("contest grades").private
+    course.teacher("contest edit remove_staff_role=on")
+    assert "staff" in assistant.refused("contest grades")
+
+
 def test_students_cannot_use_staff_commands_or_buttons(course):
     course.create("deadline=1d staff_role=<@&55>")
     course(2)("submit order=2")
