@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Executor
 from functools import partial
 from typing import Any
@@ -108,16 +108,21 @@ class Chattergram(AutoShardedBot):
 
     async def answer_message(self, message: discord.Message, request: Request) -> None:
         """Run a command on behalf of a message's author, and reply to that message."""
-        await self._answer_line(message, request.line())
+        await self._answer(message, request.command, lambda: request)
 
     async def _answer_line(self, message: discord.Message, line: str) -> None:
-        caller = callers.of_message(message)
         try:
             command: Command | None = find(line)[0]
         except Refusal as refusal:
             if isinstance(refusal, UnknownCommand) and not refusal.suggestion and message.guild:
                 return  # Probably meant for another bot.
             command = None
+        await self._answer(message, command, partial(parse, line))
+
+    async def _answer(
+        self, message: discord.Message, command: Command | None, read: Callable[[], Request]
+    ) -> None:
+        caller = callers.of_message(message)
         if is_silenced(Context(self.app, caller), command):
             return
         responder = ChannelResponder(message.channel, message, self.prefix_in(message.channel))
@@ -128,7 +133,7 @@ class Chattergram(AutoShardedBot):
         )
 
         def read_request() -> Request:
-            request = parse(line)
+            request = read()
             with_file = request.with_upload(exchange.upload(attachments[0], True)) if attachments else request
             if len(attachments) > 1 and with_file is not request:
                 raise Refusal(
@@ -180,7 +185,6 @@ class Chattergram(AutoShardedBot):
 
     async def _repeat(self, chore: Chore) -> None:
         while True:
-            self.gate.forget_old()
             try:
                 await asyncio.to_thread(chore.run, self.app)
             except Refusal as refusal:

@@ -20,6 +20,7 @@ MEMBER_PENDING, SERVER_PENDING, ALL_PENDING = 3, 400, 1200
 QUICK_THREADS, SLOW_THREADS = 8, 32
 SERVER_THREADS = 3  # The most threads of either kind that one server holds. No member holds them all.
 WARNING_SECONDS = 10
+FORGET_SECONDS = 60
 DRAIN_SECONDS = 4
 IDLE_COMMANDS, IDLE_SECONDS = 20, 4  # Idle is fewer commands than this in that time,
 IDLE_PENDING = 2  # and no more quick ones than this at once.
@@ -45,6 +46,7 @@ class Gate:
         self._pending: Counter[tuple[str, int]] = Counter()
         self._paid_until: dict[int, float] = {}
         self._warned_until: dict[int, float] = {}
+        self._forget_at = 0.0
         self._admitted_at = deque([-math.inf], maxlen=IDLE_COMMANDS)
 
     def is_idle(self) -> bool:
@@ -58,6 +60,8 @@ class Gate:
     def admitted(self, caller: Caller, slow: bool = False) -> Iterator[None]:
         """Hold a place in the queue, or raise Busy."""
         now = time.monotonic()
+        if now > self._forget_at:
+            self._forget_old(now)
         member = ("slow member" if slow else "member", caller.user_id)
         server, everyone = ("server", caller.server_id), ("all", 0)
         paid_until = max(now, self._paid_until.get(caller.user_id, now)) + 1 / MEMBER_RATE
@@ -85,11 +89,6 @@ class Gate:
         ):
             return await asyncio.get_running_loop().run_in_executor(self._pools[slow], work)
 
-    def forget_old(self) -> None:
-        now = time.monotonic()
-        self._paid_until = {key: until for key, until in self._paid_until.items() if until > now}
-        self._warned_until = {key: until for key, until in self._warned_until.items() if until > now}
-
     async def close(self) -> None:
         """Give the commands in flight a moment to be answered, then take no more."""
         deadline = time.monotonic() + DRAIN_SECONDS
@@ -102,6 +101,11 @@ class Gate:
         """Wait for the handlers that were still running at `close`."""
         for pool in self._pools.values():
             pool.shutdown()
+
+    def _forget_old(self, now: float) -> None:
+        self._forget_at = now + FORGET_SECONDS
+        self._paid_until = {key: until for key, until in self._paid_until.items() if until > now}
+        self._warned_until = {key: until for key, until in self._warned_until.items() if until > now}
 
     def _busy(self, cause: str, audience: int, now: float) -> Busy:
         repeated = self._warned_until.get(audience, now) > now
