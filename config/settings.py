@@ -9,6 +9,7 @@ from pydantic import Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from config.memory import default_cache_mb
+from lm.cores import usable_cores
 from lm.errors import Refusal
 
 ENV_PREFIX = "CHATTERGRAM_"
@@ -49,7 +50,7 @@ class Settings(BaseSettings):
     )
     max_server_mb: int = Field(4096, ge=1, description="The most stored text that one server may have.")
     job_workers: int = Field(
-        default_factory=lambda: max(1, (os.cpu_count() or 1) // 2),
+        default_factory=lambda: max(1, usable_cores() // 2),
         ge=1,
         description="How many jobs of each kind run at once.",
     )
@@ -66,6 +67,10 @@ class Settings(BaseSettings):
     log_level: Literal["debug", "info", "warning", "error"] = Field(
         "info", description="How much `run` logs."
     )
+
+    @property
+    def store_key(self) -> str | None:
+        return self.data_key.get_secret_value() if self.data_key else None
 
     @field_validator("log_level", mode="before")
     @classmethod

@@ -11,7 +11,7 @@ import numpy as np
 
 from lm.arrays import Array
 from lm.model import LanguageModel
-from lm.text import RESERVED, Corpus, natural_text
+from lm.text import RESERVED, Corpus, is_plain_word, natural_text
 
 CHOICES = 4
 CLOSE_RIVALS = 2  # The wrong choices that have followed the same word.
@@ -33,7 +33,7 @@ class Cloze:
         self.passages = list(map(natural_text, passages))
         self.corpus = corpus = Corpus.from_documents(self.passages)
         tokens = corpus.vocabulary.tokens
-        askable = np.array([token.isalpha() and token == token.lower() for token in tokens])
+        askable = np.array([is_plain_word(token) and token == token.lower() for token in tokens])
         commonest = np.argsort(-corpus.frequencies * askable)[: min(DULLEST, len(tokens) // 20)]
         askable[commonest] = askable[:RESERVED] = False
         starts = np.repeat(corpus.sentence_offsets[:-1], np.diff(corpus.sentence_offsets))
@@ -50,7 +50,7 @@ class Cloze:
         """Questions in random order, at most one from a passage."""
         used = set()
         for position in random.permutation(self._gaps).tolist():
-            passage = int(self.corpus.document_offsets.searchsorted(position, "right") - 1)
+            passage = int(self.corpus.document_of(position))
             if passage not in used and (gap := self._gap(passage, position, random)):
                 used.add(passage)
                 yield gap
@@ -58,10 +58,12 @@ class Cloze:
     def _gap(self, passage: int, position: int, random: np.random.Generator) -> Gap | None:
         ids, vocabulary = self.corpus.ids, self.corpus.vocabulary
         before = self._text_before(passage, position)
+        if not before or "<@" in before or "://" in before:
+            return None
         close = self._words[ids[self._words - 1] == ids[position - 1]]
         chosen = _extended([int(ids[position])], ids[close], 1 + CLOSE_RIVALS, random)
         chosen = _extended(chosen, ids[self._words], CHOICES, random)
-        if not before or len(chosen) < CHOICES or "<@" in before or "://" in before:
+        if len(chosen) < CHOICES:
             return None
         context = before
         if is_cut := len(before) > CONTEXT_CHARACTERS:

@@ -18,8 +18,8 @@ from lm.ngram.model import NgramModel
 from lm.options import Options
 from lm.sampling import Rules, draw
 from lm.stats.content import bare, content_forms
-from lm.stats.lexicon import fold, lexicon_of
-from lm.text import END, START, Corpus, tokenize
+from lm.stats.lexicon import lexicon_of
+from lm.text import END, START, Corpus, fold, tokenize
 from lm.text.spacing import continue_text
 
 CANDIDATES = (40, 16, 8)  # Around the best keyword, the second and the third.

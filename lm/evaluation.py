@@ -9,7 +9,7 @@ import numpy as np
 
 from lm.arrays import Array, Flags, Floats, Ids
 from lm.errors import Refusal
-from lm.text import END, UNKNOWN, Corpus, Vocabulary, natural_text
+from lm.text import END, UNKNOWN, Corpus, Vocabulary, natural_text, texts_of
 from lm.text.spelling import spelling_bits
 
 
@@ -64,10 +64,7 @@ class Score:
         ids, counts = np.unique(self.events[self.is_unknown], return_counts=True)
         spellings = self.corpus.vocabulary.decode(ids.tolist())
         spelling = counts @ spelling_bits(spellings, self.vocabulary, self.corpus.tokenizer)
-        corpus = self.corpus
-        texts = self.documents or [
-            corpus.text(corpus.document(i).tolist()) for i in range(corpus.document_count)
-        ]
+        texts = self.documents or texts_of(self.corpus)
         return float(self.bits.sum() + spelling) / sum(len(natural_text(text)) + 1 for text in texts)
 
     @cached_property

@@ -77,7 +77,7 @@ class Lookalikes:
             for line in np.argsort(distances)[:8].tolist():
                 real = _shown(self.corpus, self._starts[line], self._ends[line])
                 if real not in shown and fake not in shown:
-                    document = self.corpus.document_offsets.searchsorted(self._starts[line], "right") - 1
+                    document = self.corpus.document_of(self._starts[line])
                     matches.append((distances[line], Pair(fake, real, int(document))))
                     break
             if matches and matches[-1][0] <= CLOSE_ENOUGH and matches[-1][1].fake not in guard:

@@ -14,7 +14,7 @@ from lm.generation import Generation, compose
 from lm.options import TEMPERATURE, Options
 from lm.prompt import Prompt
 from lm.sampling import NOTHING, Rules, choose
-from lm.text import END, START, Corpus, Documents, Vocabulary
+from lm.text import END, START, Corpus, Documents, Vocabulary, texts_of
 
 
 class LanguageModel(ABC):
@@ -139,13 +139,7 @@ class LanguageModel(ABC):
         return ids[np.argsort(-weights[ids], kind="stable")][:top]
 
     def evaluate(self, documents: Documents) -> Score:
-        texts = (
-            None
-            if isinstance(documents, Corpus)
-            else [documents]
-            if isinstance(documents, str)
-            else list(documents)
-        )
+        texts = None if isinstance(documents, Corpus) else texts_of(documents)
         corpus = Corpus.from_documents(documents if texts is None else texts, self.tokenizer)
         if corpus.tokenizer != self.tokenizer:
             raise Refusal(f"This model scores text split by the {self.tokenizer} tokeniser. Pass it strings.")

@@ -18,12 +18,13 @@ from lm.ngram.model import NgramModel
 from lm.options import word_length
 from lm.prompt import Prompt
 from lm.sampling import NOTHING, Rules, draw
-from lm.text import END, RESERVED, START, UNKNOWN, Corpus, Vocabulary, tokenize
+from lm.text import END, RESERVED, START, UNKNOWN, Corpus, Vocabulary, fold, is_plain_word, tokenize
 
 OPENINGS, COSTLY_OPENINGS = 150, 12  # From a word n-gram, and from any other model.
 LONGEST_OPENING = 12  # Words.
 CONTEXT = 7  # The words before a place by which it is judged.
 FUNCTION_WORDS = 200  # The commonest words, which make poor stand-ins.
+STAND_INS = 5000  # The next commonest, among which one is chosen.
 SHARPNESS = 3  # A place's chance is the word's probability there, to this power.
 
 
@@ -45,9 +46,7 @@ def sample_with(model: LanguageModel, word: str, prompt: str = "", **options: An
 
 
 def _includes(text: str, word: str) -> bool:
-    within, wanted = (
-        " ".join(["", *tokenize(each.casefold().replace("’", "'")), ""]) for each in (text, word)
-    )
+    within, wanted = (" ".join(["", *tokenize(fold(each)), ""]) for each in (text, word))
     return wanted in within
 
 
@@ -63,11 +62,12 @@ def _spell(model: LanguageModel, word: str) -> tuple[Ids, Vocabulary, list[str]]
     words, notes = model.vocabulary.words, []
     usual = model.distribution(np.array([UNKNOWN], np.int32))[RESERVED:]
     usual[np.argsort(-usual)[:FUNCTION_WORDS]] = 0
+    candidates = np.argsort(-usual, kind="stable")[: STAND_INS + len(ids)]
     for place in np.flatnonzero(ids == UNKNOWN).tolist():
         token = read.tokens[place]
-        likeness = np.array([_likeness(token, known) for known in words], np.float64)
-        likeness[ids[ids >= RESERVED] - RESERVED] = -1
-        stand_in = int(np.lexsort((usual, likeness))[-1])
+        likeness = np.array([_likeness(token, words[index]) for index in candidates.tolist()], np.float64)
+        likeness[np.isin(candidates + RESERVED, ids)] = -1
+        stand_in = int(candidates[likeness.argmax()])
         notes.append(f"“{token[:40]}” is not in the corpus, so it is used as “{words[stand_in]}” would be.")
         ids[place], words[stand_in] = stand_in + RESERVED, token
     return ids, Vocabulary(words, model.vocabulary.line_starts), notes
@@ -75,7 +75,7 @@ def _spell(model: LanguageModel, word: str) -> tuple[Ids, Vocabulary, list[str]]
 
 def _likeness(token: str, known: str) -> float:
     """A shared ending and capital suggest the same part of speech; short words are rarely the open kind."""
-    if not known.isalpha():
+    if not is_plain_word(known):
         return 0
     ending = sum(known.endswith(token[-size:]) for size in (1, 2, 3))
     return 1 + ending + 4 * (known.islower() == token.islower()) + 4 * (len(known) > 4)
@@ -94,6 +94,7 @@ class _Steered(LanguageModel):
     def __post_init__(self) -> None:
         self.tokenizer, self.boundaries = self.model.tokenizer, self.model.boundaries
         self.guarded_by_default = self.model.guarded_by_default
+        self.default_temperature = self.model.default_temperature
         self.source = self.model.focused if self.is_focused else self.model
 
     @property

@@ -196,7 +196,7 @@ class TopicReplies:
         sentences = self.corpus.derived(
             ("typical", self.choice, index), lambda _: typical_sentences(self.model, index, 6)
         )
-        documents = encoded.document_offsets.searchsorted(encoded.sentence_offsets[sentences], "right") - 1
+        documents = encoded.document_of(encoded.sentence_offsets[sentences])
         kept = [
             sentence for sentence, still in zip(sentences, self.corpus.quote(documents), strict=True) if still
         ]

@@ -8,7 +8,7 @@ import numpy as np
 from lm.arrays import Ids
 from lm.errors import Refusal
 from lm.held_out import HELD_OUT_ONE_IN, LONGEST_PASSAGE, is_held_out, passages
-from lm.text import Corpus, Documents, Vocabulary, natural_text
+from lm.text import Corpus, Documents, Vocabulary, natural_text, texts_of
 from lm.text.vocabulary import RESERVED
 
 FEWEST_CHARACTERS = 2_000
@@ -37,9 +37,9 @@ class Material:
         rng: np.random.Generator,
     ) -> "Material":
         """`known` is the alphabet of a model that is trained further. Its symbols keep their ids."""
-        texts = _texts(documents)
+        texts = texts_of(documents)
         require_enough(sum(map(len, texts)))
-        learned, checked = _split(texts) if held_out is None else (texts, _texts(held_out))
+        learned, checked = _split(texts) if held_out is None else (texts, texts_of(held_out))
         notes = []
         if sum(map(len, learned)) < FEWEST_CHARACTERS // 2:
             learned, checked = texts, []
@@ -65,16 +65,6 @@ def require_enough(characters: int) -> None:
             f"A GRU needs at least {FEWEST_CHARACTERS:,} characters to learn from, and this text has "
             f"{characters:,}. Add more: it starts to write words at about 30,000."
         )
-
-
-def _texts(documents: Documents) -> list[str]:
-    if isinstance(documents, Corpus):
-        return [documents.text(documents.document(i).tolist()) for i in range(documents.document_count)]
-    texts = [documents] if isinstance(documents, str) else list(documents)
-    for kind in set(map(type, texts)):
-        if not issubclass(kind, str):
-            Corpus.from_documents(texts)  # It explains the refusal.
-    return texts
 
 
 def _split(texts: Iterable[str]) -> tuple[list[str], list[str]]:

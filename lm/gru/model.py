@@ -1,7 +1,6 @@
 """The character GRU as a language model."""
 
 import math
-import os
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, cached_property
@@ -11,6 +10,7 @@ import numpy as np
 
 from lm.arrays import Floats, Ids
 from lm.copy_guard import CopyGuard
+from lm.cores import usable_cores
 from lm.errors import Refusal
 from lm.gru import scoring, stepping, storage
 from lm.gru.material import Material
@@ -73,7 +73,7 @@ class GruModel(LanguageModel):
             raise Refusal("seconds and passes must be above 0. Try seconds=60.")
         if start_from is not None and (units or layers):
             raise Refusal("A model that is trained further keeps its size. Leave out units and layers.")
-        threads = max(1, threads or min(_usable_cores(), _MOST_THREADS))
+        threads = max(1, threads or min(usable_cores(), _MOST_THREADS))
         rng = np.random.default_rng(seed % 2**64)
         material = Material.prepare(documents, held_out, start_from.vocabulary if start_from else None, rng)
         vocabulary, text = material.vocabulary, material.train
@@ -169,7 +169,7 @@ class GruModel(LanguageModel):
     def _blocks(self, targets: Ids) -> scoring.Blocks:
         if len(targets) <= scoring.SHORT:
             return scoring.in_one_stream(self._stepper, targets)
-        return scoring.in_lanes(self._network, targets, cores=_usable_cores())
+        return scoring.in_lanes(self._network, targets, cores=usable_cores())
 
     def _state_after(self, history: Ids) -> Singles:
         """The last answer is kept, since the sampler may make many attempts from one prompt."""
@@ -189,7 +189,3 @@ def _remembered(history: Ids) -> Ids:
 
 def _guard(text: Ids, vocabulary: Vocabulary) -> CopyGuard:
     return CopyGuard.of_stream(text, vocabulary, GruModel.tokenizer)
-
-
-def _usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -101,12 +100,6 @@ class NgramCounts:
         return self.of_stream(
             self.trie.stream, self.vocabulary, self.tokenizer, order, self.boundaries, False
         )
-
-    @cached_property
-    def distinct(self) -> list[int]:
-        """The number of different n-grams of each order from 1."""
-        sizes = np.diff(self.trie.levels) + self.in_tails
-        return [int(np.count_nonzero(self.trie.counts[1 : self.trie.levels[2]])), *sizes[2:].tolist()]
 
     @property
     def nbytes(self) -> int:

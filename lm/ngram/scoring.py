@@ -1,6 +1,5 @@
 """Scoring a whole text, one order at a time."""
 
-import os
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
@@ -8,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lm.arrays import Array, Floats, Ids
+from lm.cores import usable_cores
 from lm.ngram.trie import UNSEEN, Trie, advance, extend, occurrences
 from lm.ngram.weights import ADD, Weights, raise_order
 from lm.text import START
@@ -49,7 +49,7 @@ def score(trie: Trie, weights: Weights, order: int, text: Ids) -> Floats:
     starts = range(0, max(len(text), 1), _PIECE)
     if len(starts) == 1:
         return score_piece(0)
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as threads:
+    with ThreadPoolExecutor(min(usable_cores(), 4)) as threads:
         return np.concatenate(list(threads.map(score_piece, starts)))
 
 

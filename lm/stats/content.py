@@ -11,8 +11,8 @@ import stopwordsiso
 
 from lm.arrays import Flags
 from lm.stats import english
-from lm.stats.lexicon import Lexicon, fold, lexicon_of
-from lm.text import Corpus
+from lm.stats.lexicon import Lexicon, lexicon_of
+from lm.text import Corpus, fold
 
 Authors = Sequence[str | None]
 
@@ -99,7 +99,7 @@ def author_forms(corpus: Corpus, authors: Authors) -> Flags:
     candidates[forms] = True
     positions = np.flatnonzero(candidates[lexicon.form_of].take(corpus.ids))
     used = lexicon.form_of[corpus.ids[positions]].astype(np.int64)
-    uses = np.sort(used * stride + corpus.document_offsets.searchsorted(positions, "right") - 1)
+    uses = np.sort(used * stride + corpus.document_of(positions))
     near = keys[keys.searchsorted(uses - _NEARBY)] <= uses + _NEARBY
 
     names = 3 * np.bincount(uses[near] // stride, minlength=len(candidates)) > lexicon.counts

@@ -9,11 +9,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from lm.arrays import Flags, Ids, Offsets
-from lm.text import RESERVED, Corpus
-
-
-def fold(token: str) -> str:
-    return token.lower().replace("’", "'")
+from lm.text import RESERVED, Corpus, fold
 
 
 class Lexicon:

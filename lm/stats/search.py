@@ -10,9 +10,9 @@ import numpy as np
 
 from lm.arrays import Flags, Offsets
 from lm.stats.association import likelihood_ratio, pair_table
-from lm.stats.lexicon import fold, lexicon_of
+from lm.stats.lexicon import lexicon_of
 from lm.stats.summary import largest
-from lm.text import Corpus, tokenize
+from lm.text import Corpus, fold, tokenize
 
 _NEAR = 5  # Tokens on each side.
 
@@ -40,7 +40,7 @@ class Matches:
 
     @property
     def documents(self) -> Offsets:
-        return self.corpus.document_offsets.searchsorted(self.positions, "right") - 1
+        return self.corpus.document_of(self.positions)
 
     @property
     def rank(self) -> int | None:

@@ -1,9 +1,10 @@
 """From strings to token ids, and back to text that reads naturally."""
 
-from lm.text.corpus import TOKENIZERS, Corpus, Documents, tokenize
+from lm.text.corpus import TOKENIZERS, Corpus, Documents, texts_of, tokenize
 from lm.text.spacing import detokenize, readable
 from lm.text.tokenized import Tokenized, natural_text
-from lm.text.vocabulary import END, RESERVED, START, UNKNOWN, Vocabulary
+from lm.text.vocabulary import END, RESERVED, START, UNKNOWN, Vocabulary, fold
+from lm.text.words import is_plain_word
 
 __all__ = [
     "END",
@@ -16,7 +17,10 @@ __all__ = [
     "Tokenized",
     "Vocabulary",
     "detokenize",
+    "fold",
+    "is_plain_word",
     "natural_text",
     "readable",
+    "texts_of",
     "tokenize",
 ]

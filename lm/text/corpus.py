@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from lm.arrays import Flags, Ids, Offsets, offsets_of
+from lm.arrays import Array, Flags, Ids, Offsets, offsets_of
 from lm.compiled import kernel
 from lm.errors import Refusal
 from lm.text.chunks import split_documents
@@ -16,6 +16,7 @@ from lm.text.tokenized import natural_text
 from lm.text.vocabulary import END, RESERVED, START, Vocabulary
 
 TOKENIZERS = ("word", "whitespace", "character")
+_LEXICON_BYTES = 130  # For each type.
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -40,12 +41,7 @@ class Corpus:
             return documents
         if tokenizer not in TOKENIZERS:
             raise Refusal(f"There is no tokeniser called {tokenizer!r}. Choose from {', '.join(TOKENIZERS)}.")
-        texts = [documents] if isinstance(documents, str) else list(documents)
-        for kind in set(map(type, texts)):
-            if not issubclass(kind, str):
-                raise Refusal(
-                    f"Each document must be a string, not {kind.__name__}. Decode or join it first."
-                )
+        texts = texts_of(documents)
         if tokenizer == "word":
             return cls.of_words(split_sentences(texts))
         if tokenizer == "whitespace":
@@ -73,8 +69,13 @@ class Corpus:
 
     @property
     def nbytes(self) -> int:
+        """With room for the lexicon that statistics keep beside it."""
         arrays = self.ids, self.sentence_offsets, self.document_offsets
-        return self.vocabulary.nbytes + sum(array.nbytes for array in arrays)
+        return (
+            self.vocabulary.nbytes
+            + _LEXICON_BYTES * len(self.vocabulary)
+            + sum(array.nbytes for array in arrays)
+        )
 
     @cached_property
     def frequencies(self) -> Offsets:
@@ -95,6 +96,10 @@ class Corpus:
 
     def document(self, index: int) -> Ids:
         return self.ids[self.document_offsets[index] : self.document_offsets[index + 1]]
+
+    def document_of(self, positions: Array | int) -> Array:
+        """The document of the token at each position."""
+        return np.asarray(self.document_offsets.searchsorted(positions, "right") - 1)
 
     def text(self, ids: Iterable[int] | Ids) -> str:
         """These ids as text with natural spacing."""
@@ -140,6 +145,17 @@ class Corpus:
 
 
 Documents = Iterable[str] | Corpus
+
+
+def texts_of(documents: Documents) -> list[str]:
+    """The documents as a list of strings. One string is one document."""
+    if isinstance(documents, Corpus):
+        return [documents.text(documents.document(i).tolist()) for i in range(documents.document_count)]
+    texts = [documents] if isinstance(documents, str) else list(documents)
+    for kind in set(map(type, texts)):
+        if not issubclass(kind, str):
+            raise Refusal(f"Each document must be a string, not {kind.__name__}. Decode or join it first.")
+    return texts
 
 
 def tokenize(text: str, tokenizer: str = "word") -> list[str]:

@@ -124,7 +124,9 @@ class Writer:
             self.write(token, new_line or (line_start > 0 and self.previous == ":"))
 
     def close_all(self) -> None:
-        while self.just_opened and len(self.pieces) > 1:  # A mark that opens nothing is dropped.
+        while (
+            self.just_opened and self.open and len(self.pieces) > 1
+        ):  # A mark that opens nothing is dropped.
             self.open.pop()
             self.pieces.pop()
             if self.pieces[-1].isspace():
@@ -132,11 +134,12 @@ class Writer:
             self.just_opened = bool(self.open) and self.pieces[-1] == _SPELLING.get(
                 self.open[-1], self.open[-1]
             )
+        sentence_opening = self.pieces[self.sentence_start : self.sentence_start + 1]
         for opener in reversed(self.open):
             closer = _SPELLING.get(PAIRS[opener], PAIRS[opener])
             if closer in "?!" and self.pieces[-1] == ".":
                 self.pieces[-1] = closer
-            elif closer in ")]}" and self.pieces[-1] == "." and self.pieces[self.sentence_start] != opener:
+            elif closer in ")]}" and self.pieces[-1] == "." and sentence_opening != [opener]:
                 self.pieces.insert(-1, closer)
             else:
                 self.pieces.append(closer)

@@ -64,7 +64,7 @@ class Vocabulary:
     def other_cases(self, token: str) -> list[int]:
         """The ids of the tokens that differ from this one in letter case at most."""
         hashes, ids = self._caseless
-        (wanted,) = _hashes([_fold(token)])
+        (wanted,) = _hashes([fold(token)])
         first, last = hashes.searchsorted(wanted), hashes.searchsorted(wanted, "right")
         return sorted(ids[first:last].tolist())
 
@@ -84,15 +84,16 @@ class Vocabulary:
 
     @cached_property
     def _caseless(self) -> tuple[Array, Ids]:
-        return _by_hash(list(map(_fold, self.words)))
+        return _by_hash(list(map(fold, self.words)))
 
     def __reduce__(self) -> tuple[type, tuple[list[str], Array | None]]:
         # String hashes differ between processes, so the indexes stay behind.
         return Vocabulary, (self.words, self.line_starts)
 
 
-def _fold(token: str) -> str:
-    return token.casefold().replace("’", "'")
+def fold(token: str) -> str:
+    """Lower case, with a plain apostrophe, and without the extra dot that Python leaves on a Turkish İ."""
+    return token.lower().replace("’", "'").replace("i\u0307", "i")
 
 
 def _hashes(words: Sequence[str]) -> Array:

@@ -29,9 +29,11 @@ _TOKEN = regex.compile(
             r"[a-zA-Z0-9]++(?=[\n,])(?!,\d)|\n",  # Most chunks, so it is tried first.
             r"``(?!`)|''",
             r"""<?(?:https?://|www\.)(?:[!#-'*-;=?-~\w]|\(\w*+\)){1,2000}(?<![.,;:!?'])>?""",
-            r"<(?:[@#][!&]?\d+|a?:\w+:\d+|t:\d+(?::\w)?|/?\w+)>|<3+",  # Mentions, custom emoji, tags.
+            r"<(?:[@#][!&]?\d+|a?:\w+:\d+|t:\d+(?::\w)?|/?\w+)>",  # Mentions, custom emoji, tags.
+            r"<3++(?!\w|[.,]\d)",
             r"(?<!\S):[\w+\-]+:",
-            r"(?<!\S)[:;=8xX]['\-^]?[()\[\]DPpOoSs/\\|3]++(?![^\s.,!?])|[:;]-?[()DP](?!\S)",  # Emoticons.
+            r"(?<!\S)(?:[:;=]['\-^]?|[8xX]-(?!3))[()\[\]DPpOoSs/\\|3]++(?![^\s.,!?]|[.,]\d)",  # Emoticons.
+            r"[:;]-?[()DP](?!\S)",
             rf"(?:(?:{_TITLES})\.|(?:[a-zA-Z]\.){{2,6}}|[A-HJ-NP-Z]\.)(?![\w.])",
             rf"[#*0-9]\ufe0f?\u20e3|\p{{Regional_Indicator}}{{1,2}}|(?={PICTURE})\X",
             rf"(?:(?<!\S)(?:--?|\.\.(?=/)|[.!])|['’](?={_ELISIONS}))?{_LETTER}++"
@@ -43,13 +45,21 @@ _TOKEN = regex.compile(
     ),
     regex.VERSION1,
 )
+_LETTERS = regex.compile(r"\p{L}[\p{L}\p{M}]*")
 _MAY_OPEN = r"""(?<![^\s(\[{—\-="'`])"""
 _OPENING_DOUBLE = regex.compile(rf'"(?<={_MAY_OPEN}")(?<![^\s(\[]\'")(?=[^\s,;:?)\]])')
 _OPENING_SINGLE = regex.compile(rf"'(?<={_MAY_OPEN}')(?<!'')(?=[\w/~$]| ``)(?!{_ELISIONS})")
 
+_OPENING_BACKTICK = regex.compile(r"`(?<![^\s(\[{]`)(?=[^\s`])")  # Around code, or an old quotation mark.
+_CLOSING_BACKTICK = regex.compile(r"`(?<=[^\s`]`)(?![`\w])")
 # `regex` gives up the interpreter lock at every match unless told not to, and then waits to get it back.
 # So it keeps the lock, for this many chunks at a time.
 _BATCH = 1000
+
+
+def is_plain_word(token: str) -> bool:
+    """`isalpha`, except that the vowel signs of scripts such as Devanagari count too."""
+    return token.isalpha() or (not token.isascii() and bool(_LETTERS.fullmatch(token, concurrent=False)))
 
 
 def split_chunks(chunks: Sequence[str]) -> str:
@@ -61,4 +71,7 @@ def _split_batch(chunks: Sequence[str]) -> str:
     text = unicodedata.normalize("NFC", "\n".join([*chunks, ""]))
     text = _OPENING_DOUBLE.sub(" `` ", text, concurrent=False)
     text = _OPENING_SINGLE.sub(" ` ", text, concurrent=False).replace('"', " '' ")
+    text = _CLOSING_BACKTICK.sub(
+        " ' ", _OPENING_BACKTICK.sub(" ` ", text, concurrent=False), concurrent=False
+    )
     return " ".join(_TOKEN.findall(text, concurrent=False))

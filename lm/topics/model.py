@@ -12,8 +12,7 @@ from scipy.sparse import csr_array
 from lm.arrays import Floats, Offsets
 from lm.errors import Refusal
 from lm.stats.content import Authors, bare
-from lm.stats.lexicon import fold
-from lm.text import Corpus, Documents, tokenize
+from lm.text import Corpus, Documents, fold, tokenize
 from lm.topics import lda, nmf, quality
 from lm.topics.choice import choose_number, sample_rows
 from lm.topics.passages import Passages, count_words, find_passages

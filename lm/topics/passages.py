@@ -35,7 +35,7 @@ class Passages:
     @property
     def first_documents(self) -> Offsets:
         """The document in which each passage begins."""
-        return self.corpus.document_offsets.searchsorted(self.offsets[:-1], "right") - 1
+        return self.corpus.document_of(self.offsets[:-1])
 
     @property
     def nbytes(self) -> int:

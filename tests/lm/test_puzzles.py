@@ -94,3 +94,9 @@ def test_a_keyboard_cannot_be_made_to_recite():
     assert offered(secret[:7])[0] == secret[7]
     assert secret[8] not in offered(secret[:8])
     assert "." not in offered(["it", "is", "mine"])
+
+
+def test_words_with_vowel_signs_can_be_asked_for():
+    words, random = ["किताब", "पानी", "रोटी", "नदी", "हवा", "माला", "तारा", "गाना"], np.random.default_rng(0)
+    cloze = Cloze([" ".join(random.permutation(words)) for _ in range(20)])
+    assert set(next(cloze.gaps(random)).choices) < set(words)

@@ -56,3 +56,8 @@ def test_what_cannot_be_done_is_refused():
         sample_with(model("word"), "the empty list", length=2)
     with pytest.raises(lm.Refusal, match="never seen the character"):
         sample_with(model("character"), "猫")
+
+
+def test_the_model_keeps_its_own_temperature():
+    plain, steered = model("gru").sample(seed=1), sample_with(model("gru"), "king", seed=1)
+    assert steered.options.temperature == plain.options.temperature == 0.6

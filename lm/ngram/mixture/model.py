@@ -16,7 +16,7 @@ from lm.ngram.mixture.gate import Gate
 from lm.ngram.mixture.guests import Guest
 from lm.ngram.mixture.panel import CHARACTERS, WORDS, Panel, Reading, Recipe
 from lm.ngram.model import NgramModel
-from lm.text import START, Corpus, Documents, Vocabulary
+from lm.text import START, Corpus, Documents, Vocabulary, texts_of
 
 MOST_HELD_OUT = 200_000  # Tokens. The gate gains next to nothing from more.
 FEWEST_HELD_OUT = 256
@@ -165,10 +165,9 @@ class MixtureModel(LanguageModel):
 
 def _set_aside(documents: Documents, corpus: Corpus) -> tuple[Corpus, list[str]]:
     """Training text and held-out text. Text that is itself a training part needs another salt."""
-    if isinstance(documents, Corpus):
-        documents = [corpus.text(corpus.document(index).tolist()) for index in range(corpus.document_count)]
+    texts = texts_of(documents)
     for salt in (0, 1):
-        train, held_out = split(documents, salt)
+        train, held_out = split(texts, salt)
         if sum(map(len, held_out)) * 50 > sum(map(len, train)) and any(map(str.strip, train)):
             return Corpus.from_documents(train, corpus.tokenizer), held_out
     return corpus, []

@@ -183,7 +183,7 @@ def test_counts_are_right_where_one_token_begins_very_many_contexts():
     words = np.random.default_rng(0).integers(0, 3000, (300_000, 3)).tolist()
     lines = [f"{a} {b} {c % 3}" for a, b, c in words]
     counts = lm.NgramCounts.count(lines, 5, "whitespace").without_tails(5)
-    assert counts.distinct[4] == len(set(lines))
+    assert np.diff(counts.trie.levels)[5] + counts.in_tails[5] == len(set(lines))
     assert fit(lines, 5, "mle").evaluate(lines).probabilities.min() > 0
 
 

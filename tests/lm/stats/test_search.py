@@ -66,3 +66,7 @@ def test_periods(first, last, names):
     found, indices = periods([*times, None])
     assert (found[0], found[-1], len(found)) == names
     assert indices.tolist() == [len(found) - 1, 0, -1]
+
+
+def test_a_turkish_capital_is_found_in_lower_case():
+    assert len(find(Corpus.from_documents(["İstanbul için", "İçin istanbul"]), "istanbul")) == 2

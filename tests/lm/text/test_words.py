@@ -1,7 +1,7 @@
 import unicodedata
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from lm.text import Corpus, Tokenized, detokenize, natural_text, tokenize
@@ -17,6 +17,7 @@ def sentences(text):
     "token",
     [
         *["don't", "it’s", "'tis", "apt-get", "--help", "3.14", "$1,000.50", "12:30", "C++", "e.g.", "Mr."],
+        *["83.5%", "83,000", "xs.append", "xD", "8-)", "=3.5", "don`t", "```python"],
         *["https://a.org/x_(y)?q=1&r=2#s", "www.a.org", "a@b.org", "/etc/fstab", "~/.bashrc", "!help"],
         *["<@42>", "<@!42>", "<@&42>", "<#42>", "<:wave:42>", "<a:wave:42>", ":wave:", "@everyone", "<s>"],
         *["👨‍👩‍👧", "👍🏽", "🇫🇷", "1️⃣", "❤️", ":)", ":-D", "<3", "नमस्ते", "مرحبا", "привет", "안녕", "コーヒー"],
@@ -31,6 +32,9 @@ def test_stays_whole(token):
     [
         ("see https://a.org.", "see https://a.org ."),
         ("(ask <@1>, ok?)", "( ask <@1> , ok ? )"),
+        ("(see chapter 8) (OS X)", "( see chapter 8 ) ( OS X )"),
+        ("<30ms, <3.5 <33", "< 30ms , < 3.5 <33"),
+        ("run `ls -l`, or (`--help`) `so' `f()`", "run ` ls -l ' , or ( ` --help ' ) ` so ' ` f ( ) '"),
         ("wow😂😂", "wow 😂 😂"),
         ("well--no...yes", "well -- no ... yes"),
         ('"Hi," she said', "`` Hi , '' she said"),
@@ -112,6 +116,7 @@ def test_no_character_is_lost(text):
         ("", "¿ Qué tal .", "¿Qué tal?"),
         ("I  said (", "no ) .", "I  said (no)."),
         ("Well", ", '' he said", "Well, he said"),
+        ("", "( a . [", "(a)."),
         ("trailing ", "space", "trailing space"),
         ("", "one | two . | Three", "one\ntwo. Three"),
     ],
@@ -121,9 +126,17 @@ def test_generated_marks_are_closed(prompt, new, text):
     assert continue_text(prompt, tokenize(prompt), tokens, [0] * len(tokens)) == text
 
 
+@settings(max_examples=600)
 @given(st.sampled_from(["", "so", "(", "so."]), st.lists(st.sampled_from([*"()[]“”.,a\n", "``", "''"])))
 def test_any_tokens_give_balanced_text(prompt, tokens):
     text = continue_text(prompt, tokenize(prompt), tokens, [0] * len(tokens))
     assert text.startswith(prompt)
     assert (text.count("("), text.count("["), text.count("“")) == tuple(map(text.count, ")]”"))
     assert text.count('"') % 2 == 0
+
+
+@given(st.lists(st.sampled_from([*"()[]“”.a\n", "``", "''"])))
+@example(["so", "sad", "("])
+def test_unmended_text_has_just_its_own_brackets(tokens):
+    text = continue_text("(", ["("], tokens, [0] * len(tokens), mend=False)
+    assert [mark for mark in text if mark in "()[]"] == ["(", *(mark for mark in tokens if mark in "()[]")]
