@@ -99,12 +99,6 @@ def _flow(names: Sequence[str]) -> list[tuple[float, float]]:
 
 def _number_ticks(axis: Axis, log: bool, *, whole: bool = False, percent: bool = False) -> None:
     """A few ticks with plain labels; matplotlib's own labels for a log axis are markup."""
-    from matplotlib import ticker
 
-    low, high = axis.get_view_interval()
-    if log and high > 4 * low:
-        axis.set_major_locator(ticker.LogLocator(subs=(1,) if high > 60 * low else (1, 2, 5), numticks=8))
-    else:
-        axis.set_major_locator(ticker.MaxNLocator(6, steps=(1, 2, 5, 10), integer=whole))
-    axis.set_minor_locator(ticker.NullLocator())
+    style.place_ticks(axis, log, whole)
     axis.set_major_formatter(lambda value, _: f"{value * 100:.3g}%" if percent else style.short_number(value))

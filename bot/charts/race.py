@@ -16,7 +16,7 @@ _LEFT, _RIGHT, _BOTTOM = 96, 270, 56
 _LABEL_GAP = 27
 _FIELD = "#596070"
 _SHORTEST_SECONDS = 120
-_MINUTES, _HOURS, _DAYS = (1, 2, 5, 15, 30), (1, 3, 6), (1, 2, 4, 7, 14, 28, 182)
+_MINUTES, _HOURS, _DAYS = (1, 2, 5, 15, 30), (1, 3, 6), (1, 2, 4, 7, 14, 28, 56, 91, 182)
 _TICKS = [*(60 * n for n in _MINUTES), *(3600 * n for n in _HOURS), *(86400 * n for n in _DAYS)]
 
 
@@ -94,19 +94,14 @@ def _apart(wanted: Sequence[float]) -> list[float]:
 
 
 def _score_axis(axes: Axes, low: float, high: float) -> None:
-    from matplotlib import ticker
 
     if high > 4 * low:
         axes.set_yscale("log")
         axes.set_ylim(low / 1.15, high * 1.15)
-        axes.yaxis.set_major_locator(
-            ticker.LogLocator(subs=(1,) if high > 60 * low else (1, 2, 5), numticks=8)
-        )
     else:
         margin = max((high - low) * 0.08, low * 0.01)
         axes.set_ylim(low - margin, high + margin)
-        axes.yaxis.set_major_locator(ticker.MaxNLocator(6, steps=(1, 2, 5, 10)))
-    axes.yaxis.set_minor_locator(ticker.NullLocator())
+    style.place_ticks(axes.yaxis, log=axes.get_yscale() == "log")
     axes.yaxis.set_major_formatter(
         lambda value, _: f"{value:.4g}" if value < 1000 else style.short_number(value)
     )

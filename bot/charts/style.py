@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.axis import Axis
     from matplotlib.figure import Figure
     from matplotlib.ft2font import FT2Font
 
@@ -196,3 +197,14 @@ def png(figure: Figure) -> bytes:
     output = io.BytesIO()
     picture.save(output, "png", compress_level=1)
     return output.getvalue()
+
+
+def place_ticks(axis: Axis, log: bool, whole: bool = False) -> None:
+    from matplotlib import ticker
+
+    low, high = axis.get_view_interval()
+    if log and high > 4 * low:
+        axis.set_major_locator(ticker.LogLocator(subs=(1,) if high > 60 * low else (1, 2, 5), numticks=8))
+    else:
+        axis.set_major_locator(ticker.MaxNLocator(6, steps=(1, 2, 5, 10), integer=whole))
+    axis.set_minor_locator(ticker.NullLocator())
