@@ -31,7 +31,7 @@ class JsonStream:
         self._window, self._at, self._lines_before = "", 0, 0
 
     def records(self) -> Iterator[Any]:
-        """The items of each top-level list, or of the list of records inside each top-level object."""
+        """The items of each top-level list, or of the lists of records inside each top-level object."""
         while mark := self._peek():
             if mark == "[":
                 yield from self._items()
@@ -49,13 +49,12 @@ class JsonStream:
                 raise self._broken("a name and a colon should be here")
             self._at += 1
             mark = self._peek()
-            if mark == "[" and not has_list:
-                items = self._items()
-                for item in items:
-                    has_list = has_list or _is_record(name, item)
-                    if has_list:
+            if mark == "[":
+                is_records = False
+                for item in self._items():
+                    if is_records := is_records or _is_record(name, item):
                         yield item
-                has_list = has_list or name == "messages"
+                has_list = has_list or is_records or name == "messages"
             elif mark == "{" and not has_list and depth < 3 and plain_name(name) in _TEXT_LISTS:
                 yield from self._object(depth + 1)
                 has_list = True

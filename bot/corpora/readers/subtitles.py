@@ -22,7 +22,7 @@ def speeches(lines: Iterable[str]) -> Iterator[str]:
     """Cues break wherever the screen is full, so lines are joined up to a sentence's end or a new speaker."""
     speech, previous = "", ""
     for line in _cue_lines(lines):
-        if line == previous and not ends_sentence(line):  # Rolling captions show each line twice.
+        if line == previous:  # Rolling captions show each line two or three times.
             continue
         words, previous = _SPEAKER_DASH.sub("", line), line
         if speech and (words != line or ends_sentence(speech) or len(speech) > LONG_BLOCK):

@@ -145,3 +145,8 @@ def test_data_pasted_with_a_fence_or_a_comment_is_still_data():
         assert read(content)[1] == DOCUMENTS
     with pytest.raises(Refusal, match="JSON with its start missing"):
         read("My export\n" + json.dumps(RECORDS, indent=1))
+
+
+def test_every_list_of_records_in_an_object_is_read():
+    parts = {"train": [{"text": "we bake"}], "labels": ["yes", "no"], "test": [{"text": "we sail"}]}
+    assert texts(json.dumps(parts)) == ["we bake", "we sail"]

@@ -29,6 +29,9 @@ before<00:00:02.000><c> dawn,</c>
 before dawn,
 and the café smelled of rye.
 
+00:05.000 --> 00:05.010
+and the café smelled of rye.
+
 00:06.000 --> 00:08.000
 - Salt &amp; pepper?
 - 42
