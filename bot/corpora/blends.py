@@ -47,10 +47,16 @@ def blended(
     parts = [corpora.named(channel_id, name, progress) for name in names]
     # The edition has every part's digests, so an erasure in any of them drops the blend.
     edition = Edition(tuple(digest for part in parts for digest in part.edition.digests), 0)
-    blend = corpora.cache.get(
-        (edition, ("blend", choice, *(part.edition for part in parts))),
-        lambda: Blend.of([models.ngram(part, choice) for part in parts]),
-    ).weighted(weights)
+    scope, revisions = (
+        tuple(tuple(source.digest for source in part.sources) for part in parts),
+        tuple(part.edition.revision for part in parts),
+    )
+    key = edition, ("blend", choice, scope), revisions
+    if corpora.cache.peek(key) is None:  # The same blend of earlier chat is of no more use.
+        corpora.cache.discard(edition, lambda name: name == key[1])
+    blend = corpora.cache.get(key, lambda: Blend.of([models.ngram(part, choice) for part in parts])).weighted(
+        weights
+    )
     shares = " + ".join(f"{part.label} {share:.0%}" for part, share in zip(parts, blend.weights, strict=True))
     notes = tuple(dict.fromkeys(note for part in blend.parts for note in part.notes))
     return Blended(

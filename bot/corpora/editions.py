@@ -100,7 +100,7 @@ class Editions:
         self._background.shutdown(cancel_futures=True)
 
     def _replace(self, holder: dict[int, _Held], channel_id: int, new: _Held | None) -> None:
-        """What was derived from the old edition goes, except what the channel still needs of it."""
+        """What was derived from the old edition goes, except what a channel still needs of it."""
         old = holder.get(channel_id)
         if new:
             holder[channel_id] = new
@@ -109,8 +109,8 @@ class Editions:
         if old is None:
             return
         edition, recipes = old.corpus.edition, old.corpus.recipes
-        is_fresh, is_settled = (
-            (held := each.get(channel_id)) and held.corpus.edition == edition
+        is_fresh, is_settled = (  # In any channel, since one may use another's corpus.
+            any(held.corpus.edition == edition for held in list(each.values()))
             for each in (self._fresh, self._settled)
         )
         if not is_fresh:
@@ -141,3 +141,5 @@ class Editions:
                 self._replace({channel_id: new}, channel_id, None)
         except Refusal:  # The next command builds for itself, and tells its caller.
             log.info("The models of channel %d were not refreshed", channel_id)
+        except Exception:
+            log.exception("Refreshing the models of channel %d failed", channel_id)

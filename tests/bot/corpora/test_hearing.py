@@ -6,6 +6,7 @@ import pytest
 from bot.commands.app import App
 from bot.commands.link import LinkHolder, Page
 from bot.corpora import forgetting
+from bot.corpora.blends import blended
 from bot.corpora.corpora import Corpora
 from bot.corpora.corpus import ChannelCorpus
 from bot.corpora.editions import (
@@ -15,6 +16,7 @@ from bot.corpora.editions import (
     SETTLED_SECONDS,
 )
 from bot.corpora.hearing import Sighting
+from bot.corpora.models import ModelChoice
 from bot.store import trained
 from tests.support.chat import Chat, said
 from tests.support.heard import hear, listen, message, stored
@@ -220,4 +222,31 @@ def test_a_new_edition_reads_only_the_messages_that_changed(app, chat, monkeypat
     shown = [encoded.text(encoded.document(index)) for index in range(encoded.document_count)]
     assert shown == ["early", "uno dos", "three", "four", "A file comes too.", "With two lines."]
     assert "secret" not in encoded.vocabulary
+    assert len(app.corpora.cache.origins()) == 1
+
+
+def test_a_blend_of_the_chat_alone_is_not_that_of_the_whole_channel(app, chat):
+    def blend(names):
+        return blended(app.corpora, 10, names, ModelChoice()).fitted.model
+
+    chat.add(["zeppelins float"])
+    hear(chat, message(chat, "we bake bread"))
+    assert "zeppelins" in blend("here,python").vocabulary
+    assert "zeppelins" not in blend("chat,python").vocabulary
+    before = app.corpora.cache.used_bytes
+    for _ in range(3):
+        hear(chat, message(chat, "we bake bread"))
+        assert "zeppelins" in blend("here,python").vocabulary
+    assert app.corpora.cache.used_bytes < 1.05 * before
+
+
+def test_an_edition_stays_while_another_channel_holds_it(app, chat):
+    hear(chat, message(chat, "one"))
+    editions, first = app.corpora.editions, app.corpora.of(10)
+    encoded = first.encoded()
+    borrowed = editions.fresh(11, first.sources, idle=True)
+    hear(chat, message(chat, "two"))
+    assert app.corpora.of(10).encoded().document_count == 2
+    assert borrowed.encoded() is encoded
+    editions.drop(11)
     assert len(app.corpora.cache.origins()) == 1
