@@ -1,5 +1,7 @@
 """Takes text out for good: from the store, from memory and from the bytes on disk."""
 
+import logging
+import shutil
 import time
 from collections.abc import Sequence
 
@@ -9,6 +11,8 @@ from bot.store import compaction, listening, privacy, purging
 from bot.store.database import Store
 
 MODEL_GRACE_SECONDS = 23 * 3600  # How long a trained model may outlive a single deleted message.
+
+log = logging.getLogger(__name__)
 
 
 def erase_member(corpora: Corpora, member_id: int, patient: bool) -> int:
@@ -39,9 +43,11 @@ def purge_channels(corpora: Corpora, channel_ids: Sequence[int], server_id: int 
 def wipe(store: Store, patient: bool = False) -> None:
     """Clear the disk of deleted text, if anything asked for that."""
     with store.read() as db:
-        due, quick = compaction.is_due(db), compaction.is_quick(db)
+        due, quick, room = compaction.is_due(db), compaction.is_quick(db), compaction.room_needed(db)
     if due and not ((quick or patient) and any(compaction.compact(store) for _ in range(3))):
         store.flush()
+        if shutil.disk_usage(store.path.parent).free < room:
+            log.warning("Erased text may linger on disk. Free %d MB to have the store rewritten.", room >> 20)
 
 
 def expire(corpora: Corpora, training_seconds: float, now: float | None = None) -> None:

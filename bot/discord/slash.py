@@ -121,10 +121,10 @@ async def sync(client: Chattergram) -> None:
 
     def remember() -> None:
         with client.app.store.write() as db:
-            facts.remember(db, "slash commands", digest)
+            facts.remember(db, facts.SLASH_COMMANDS, digest)
 
     with client.app.store.read() as db:
-        changed = facts.recall(db, "slash commands") != digest
+        changed = facts.recall(db, facts.SLASH_COMMANDS) != digest
     if changed:
         await client.tree.sync()
         await asyncio.to_thread(remember)

@@ -37,13 +37,17 @@ def is_quick(db: Db) -> bool:
     return size <= (QUICK_BYTES // 10 if just_done else QUICK_BYTES)
 
 
+def room_needed(db: Db) -> int:
+    """The free bytes that a rewrite takes."""
+    return 3 * (db.pragma("page_count") - db.pragma("freelist_count")) * db.pragma("page_size")
+
+
 def compact(store: Store) -> bool:
     """Writers wait meanwhile; readers go on. False if another process wrote, or the disk lacks the room."""
     with store.writing, explained(), closing(_open(store, store.path)) as db:
         for left_by_a_crash in store.path.parent.glob(f"{_SCRATCH}*"):
             shutil.rmtree(left_by_a_crash, ignore_errors=True)
-        used_bytes = (db.pragma("page_count") - db.pragma("freelist_count")) * db.pragma("page_size")
-        if shutil.disk_usage(store.path.parent).free < 3 * used_bytes:
+        if shutil.disk_usage(store.path.parent).free < room_needed(db):
             return False
         with (
             tempfile.TemporaryDirectory(

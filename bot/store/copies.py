@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import apsw
 
-from bot.store import compaction, privacy
+from bot.store import compaction, facts, privacy
 from bot.store.database import STORE_NAME, Db, Store, connect, explained
 from bot.store.migrate import migrate, pending
 from lm.errors import Refusal
@@ -83,6 +83,8 @@ def restore(backup: Path, folder: Path, key: str | None) -> Restored:
         with opened(backup, key) as source:
             _copy(source, draft, key)
         with contextlib.closing(Store(draft.parent, key)) as restored:
+            with restored.write() as db:  # Discord may have been sent others since the backup.
+                facts.remember(db, facts.SLASH_COMMANDS, "")
             reapplied = _reapply_erasures(path, key, restored)
         aside = _set_aside(path) if path.exists() and not reapplied else None
         for suffix in SIDE_FILES:  # SQLite would apply another store's log to this one.

@@ -2,6 +2,8 @@
 
 from bot.store.database import Db
 
+SLASH_COMMANDS = "slash commands"  # A digest of those that Discord was last sent.
+
 
 def recall(db: Db, name: str) -> str | None:
     return db.execute("SELECT value FROM facts WHERE name = ?", (name,)).get

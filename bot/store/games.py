@@ -43,9 +43,8 @@ def create(db: Db, channel_id: int, place_id: int, kind: str, host_id: int, now:
 def depend(db: Db, game_id: int, made_from: Sequence[sources.Source], quoted: Sequence[int] = ()) -> bool:
     """Tie the game to these sources and documents, unless some of their text has gone since it was read."""
     channel_id = db.execute("SELECT channel_id FROM games WHERE id = ?", (game_id,)).get
-    present = {source.id: source.digest for source in sources.of_channel(db, channel_id)}
     private = [source for source in made_from if source.kind != "library"]
-    if any(present.get(source.id) != source.digest for source in private):
+    if not sources.unchanged(db, channel_id, private):
         return False
     if len(documents.by_id(db, quoted)) < len(set(quoted)):
         return False

@@ -3,7 +3,7 @@
 import time
 from typing import NamedTuple
 
-from bot.store import compaction, documents, sources
+from bot.store import compaction, documents, listening, sources
 from bot.store.database import Db
 from bot.store.personal import holdings
 
@@ -87,6 +87,9 @@ def carry_over(current: Db, restored: Db) -> int:
     for member_id, server_id in list(restored.execute("SELECT member_id, server_id FROM imitable")):
         if server_id not in imitable_in(current, member_id):
             set_imitable(restored, member_id, server_id, False)
+    for state in listening.with_chat(restored):
+        if not listening.of_channel(current, state.channel_id).is_on:
+            listening.save(restored, state._replace(since_id=None))
     return repeated
 
 

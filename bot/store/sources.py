@@ -46,6 +46,12 @@ def usable(db: Db, channel_id: int, learn_from_messages: bool) -> list[Source]:
     return [each for each in members if each.documents and (learn_from_messages or not each.from_messages)]
 
 
+def unchanged(db: Db, channel_id: int, as_read: Iterable[Source]) -> bool:
+    """Whether the channel still has these sources, with no text erased from them since they were read."""
+    present = {source.id: source.digest for source in of_channel(db, channel_id)}
+    return all(present.get(source.id) == source.digest for source in as_read)
+
+
 def in_library(db: Db, name: str) -> Source | None:
     query = f"{_SELECT} WHERE owner_id IS NULL AND name = ? AND digest IS NOT NULL ORDER BY id"
     return _first(db.execute(query, (name,)))

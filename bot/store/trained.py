@@ -15,8 +15,7 @@ class Trained(NamedTuple):
 
 def publish(db: Db, channel_id: int, kind: str, data: bytes, learned_from: Sequence[sources.Source]) -> bool:
     """Replace the channel's model, unless a source was removed or had text erased since it was read."""
-    present = {source.id: source.digest for source in sources.of_channel(db, channel_id)}
-    if any(present.get(source.id) != source.digest for source in learned_from):
+    if not sources.unchanged(db, channel_id, learned_from):
         return False
     db.execute("DELETE FROM trained_models WHERE channel_id = ? AND kind = ?", (channel_id, kind))
     model_id = db.execute(

@@ -26,9 +26,13 @@ SAVING_SECONDS = 60
 CHECKING_SECONDS = 1800  # Allowed for, on top of training, between reading a text and publishing its model.
 
 
+def longest_training(app: App) -> float:
+    return 60 * app.settings.max_train_minutes + CHECKING_SECONDS
+
+
 @chore(600)
 def expire_messages(app: App) -> None:
-    forgetting.expire(app.corpora, 60 * app.settings.max_train_minutes + CHECKING_SECONDS)
+    forgetting.expire(app.corpora, longest_training(app))
 
 
 def _messages_in(db: Db, state: listening.Listening) -> int:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import lm
 from bot.commands.context import Context
-from bot.commands.families.listen import CHECKING_SECONDS
+from bot.commands.families.listen import longest_training
 from bot.commands.jobs import app_jobs, job_kind
 from bot.commands.options import Integer, Number, Switch
 from bot.commands.reply import Reply
@@ -83,9 +83,8 @@ def train_job(app: App, ticket: Ticket[Reply]) -> Reply:
 
     def check() -> None:
         with app.store.read() as db:
-            present = {source.id: source.digest for source in sources.of_channel(db, channel_id)}
-        if any(present.get(source.id) != source.digest for source in corpus.sources):
-            raise Refusal(_TEXT_WITHDRAWN)
+            if not sources.unchanged(db, channel_id, corpus.sources):
+                raise Refusal(_TEXT_WITHDRAWN)
 
     result: gru_training.Result = ticket.execute(gru_training.train, snapshot, check)
     with ticket.publishing() as db:
@@ -103,7 +102,7 @@ def retrain_outdated(app: App) -> None:
     with app.store.read() as db:
         if jobs.count_unfinished(db, JOB) >= app.settings.job_workers:
             return
-        channel_id = retraining.most_outdated(db, GRU, JOB, now, _longest_job(app))
+        channel_id = retraining.most_outdated(db, GRU, JOB, now, longest_training(app))
     if channel_id is not None:
         with contextlib.suppress(Refusal):  # Its server's queue is full; the next round tries again.
             app_jobs(app).submit(JOB, channel_id, {}, attended=False, key=str(channel_id))
@@ -128,7 +127,7 @@ def _model_to_continue(app: App, channel_id: int, corpus: ChannelCorpus) -> trai
         model = trained.usable(db, channel_id, GRU, corpus.sources)
         if model is None:
             raise Refusal("This channel has no GRU of its own to continue from. `!train` makes one.")
-        if retraining.knows_deleted_text(db, model.id, _longest_job(app)):
+        if retraining.knows_deleted_text(db, model.id, longest_training(app)):
             raise Refusal(
                 "The last GRU may have learned messages that have since been deleted or edited, so it cannot "
                 "be continued. `!train` starts afresh without them."
@@ -142,7 +141,3 @@ def _minutes_of_last_model(app: App, channel_id: int) -> float:
         model = trained.latest(db, channel_id, GRU)
         data = trained.weights(db, model.id) if model else None
     return max(DEFAULT_MINUTES, lm.GruModel.from_bytes(data).report.total_seconds / 60 if data else 0)
-
-
-def _longest_job(app: App) -> float:
-    return 60 * app.settings.max_train_minutes + CHECKING_SECONDS

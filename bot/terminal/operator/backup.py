@@ -4,7 +4,7 @@ from pathlib import Path
 import click
 
 from bot.store import copies
-from bot.terminal.operator.common import answer, current_settings, key_of, say
+from bot.terminal.operator.common import answer, current_settings, say
 
 
 @click.command("backup")
@@ -15,7 +15,7 @@ def command(target: Path) -> None:
     settings = current_settings()
     if target.is_dir() or not target.suffix:
         target /= time.strftime("chattergram-%Y%m%d-%H%M%S.db")
-    copies.back_up(settings.data_dir, key_of(settings), target)
+    copies.back_up(settings.data_dir, settings.store_key, target)
     size = target.stat().st_size
     answer(
         f"Backed up to {target} ({size / 1e6:,.1f} MB).",

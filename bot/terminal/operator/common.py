@@ -18,10 +18,6 @@ def current_settings() -> Settings:
     return load_settings(data_dir=shared_option("data"))
 
 
-def key_of(settings: Settings) -> str | None:
-    return settings.data_key.get_secret_value() if settings.data_key else None
-
-
 def say(text: str = "") -> None:
     """A message, which goes to standard error."""
     click.echo(printable(plain(text, SHELL_PREFIX)), err=True)

@@ -12,9 +12,9 @@ from bot.commands.text import counted
 from bot.discord import account
 from bot.instance import Instance
 from bot.jobs.choice import cluster_for
-from bot.store import copies
+from bot.store import compaction, copies
 from bot.store.database import STORE_NAME
-from bot.terminal.operator.common import answer, current_settings, key_of
+from bot.terminal.operator.common import answer, current_settings
 from config.settings import ENV_PREFIX, Settings, settings_file
 from lm.errors import Refusal
 
@@ -92,10 +92,16 @@ def _store(settings: Settings) -> Iterator[Finding]:
     if not os.path.exists(path) or not path.stat().st_size:  # noqa: PTH110
         yield Finding("ok", "There is none yet. The first command makes it.")
         return
-    encrypted = copies.check(path, key_of(settings))
+    encrypted = copies.check(path, settings.store_key)
     size = sum(file.stat().st_size for file in settings.data_dir.glob(f"{STORE_NAME}*"))
     state = "encrypted" if encrypted else "not encrypted until its first use with a key"
     yield Finding("ok" if encrypted else "note", f"{size / 1e6:,.1f} MB, sound, {state}.")
+    with copies.opened(path, settings.store_key) as (db, _):
+        room = compaction.room_needed(db)
+    if shutil.disk_usage(path.parent).free < room:
+        raise Refusal(
+            f"Rewriting it after an erasure takes {room / 1e6:,.0f} MB. Free that much on its disk."
+        )
 
 
 def _discord(settings: Settings) -> Iterator[Finding]:

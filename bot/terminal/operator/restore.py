@@ -5,7 +5,7 @@ import click
 from bot.instance import Instance
 from bot.store import copies
 from bot.store.database import STORE_NAME
-from bot.terminal.operator.common import answer, current_settings, key_of, say
+from bot.terminal.operator.common import answer, current_settings, say
 from lm.errors import Refusal
 
 
@@ -18,7 +18,7 @@ def command(backup: Path, yes: bool) -> None:
     A running bot pauses for it, and then connects again.
     """
     settings = current_settings()
-    folder, key = settings.data_dir, key_of(settings)
+    folder, key = settings.data_dir, settings.store_key
     store = folder / STORE_NAME
     if store.exists() and store.samefile(backup):
         raise Refusal("That is the store itself. Give a file made by `chattergram backup`.")

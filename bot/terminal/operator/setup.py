@@ -9,7 +9,7 @@ import dotenv
 from bot.discord import account
 from bot.store import copies
 from bot.store.database import STORE_NAME
-from bot.terminal.operator.common import answer, current_settings, key_of, say, shared_option
+from bot.terminal.operator.common import answer, current_settings, say, shared_option
 from config.settings import Settings, settings_file
 from lm.errors import Refusal
 
@@ -34,10 +34,8 @@ def command() -> None:
         "An e-mail address or a Discord name", settings.contact, show_default=True
     )
     _save({name: value for name, value in chosen.items() if os.environ.get(name) != value or not value})
-    _step(
-        "Saved",
-        f"Keep a copy of {settings_file()}: without its data key, neither the store nor a backup opens.",
-    )
+    holder = "CHATTERGRAM_DATA_KEY" if os.environ.get("CHATTERGRAM_DATA_KEY") else settings_file()
+    _step("Saved", f"Keep a copy of {holder}: without its data key, neither the store nor a backup opens.")
     for name, value in chosen.items():
         if os.environ.get(name, value) not in (value, ""):
             say(f"{name} is also set in the environment, which overrides the file. Unset it there.")
@@ -88,7 +86,7 @@ def _ask_token(settings: Settings) -> tuple[str, account.Account | None]:
 def _choose_key(settings: Settings) -> str:
     """A key that is set is never replaced, and an encrypted store never gets a new one."""
     _step("2. The data key", f"It encrypts the store in {settings.data_dir}, as Discord requires.")
-    store, key = settings.data_dir / STORE_NAME, key_of(settings)
+    store, key = settings.data_dir / STORE_NAME, settings.store_key
     if store.exists():
         try:
             with copies.opened(store, key):

@@ -5,11 +5,13 @@ import threading
 import pytest
 
 from bot.commands.app import App
-from bot.store import facts, privacy
+from bot.corpora import forgetting
+from bot.store import compaction, facts, listening, privacy
 from bot.store.database import STORE_NAME
 from bot.store.document import Document
 from config.settings import load_settings
 from tests.support.chat import Chat
+from tests.support.heard import listen
 
 ANA, BEN = 501, 502
 
@@ -141,3 +143,26 @@ def test_a_backup_under_writes_is_one_moment(shell, tmp_path):
     shell("restore", tmp_path / "4.db", "--yes")
     with opened() as app, app.store.read() as db:
         assert facts.recall(db, "first") == facts.recall(db, "last") is not None
+
+
+def test_a_restore_neither_resumes_listening_nor_trusts_old_slash_commands(shell, tmp_path):
+    with opened() as app:
+        for channel_id in (10, 11):
+            listen(Chat(app).but(channel_id=channel_id))
+        with app.store.write() as db:
+            facts.remember(db, facts.SLASH_COMMANDS, "as they were")
+    shell("backup", tmp_path / "old.db")
+    with opened() as app:
+        Chat(app)("listen off")
+    assert shell("restore", tmp_path / "old.db", "--yes").status == 0
+    with opened() as app, app.store.read() as db:
+        assert [listening.of_channel(db, channel_id).is_on for channel_id in (10, 11)] == [False, True]
+        assert not facts.recall(db, facts.SLASH_COMMANDS)
+
+
+def test_too_little_room_to_rewrite_the_store_is_reported(backup, shell, monkeypatch, caplog):
+    monkeypatch.setattr(compaction, "room_needed", lambda db: 1 << 60)
+    assert "after an erasure" in shell("doctor").out
+    with opened() as app:
+        forgetting.erase_member(app.corpora, ANA, patient=True)
+    assert "Erased text may linger" in caplog.text
