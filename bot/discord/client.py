@@ -3,10 +3,10 @@
 import asyncio
 import logging
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Coroutine, Mapping, Sequence
 from concurrent.futures import Executor
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
 import discord
@@ -29,6 +29,10 @@ from bot.discord.painter import Painter
 from bot.discord.render import shown_text
 from bot.discord.responders import ChannelResponder, InteractionResponder
 from lm.errors import Refusal
+
+MEDIA = ("image/", "audio/", "video/")
+
+Result = TypeVar("Result")
 
 log = logging.getLogger(__name__)
 
@@ -74,6 +78,15 @@ class Chattergram(AutoShardedBot):
         for task in self._repeating:
             task.cancel()
         await super().close()
+
+    def is_connected(self) -> bool:
+        return self.is_ready() and not any(shard.is_closed() for shard in self.shards.values())
+
+    def result_of(self, request: Coroutine[Any, Any, Result], seconds: float) -> Result:
+        """From another thread. A request that takes longer is cancelled, and raises TimeoutError."""
+        return asyncio.run_coroutine_threadsafe(asyncio.wait_for(request, seconds), self.loop).result(
+            seconds + 5
+        )
 
     def preferences_in(self, place: Any) -> Preferences:
         guild = getattr(place, "guild", None)
@@ -128,12 +141,16 @@ class Chattergram(AutoShardedBot):
         responder = ChannelResponder(message.channel, message, self.prefix_in(message.channel))
         exchange = Exchange(self, caller, responder)
         replied = callers.replied_message(message)
-        attachments = message.attachments or (
-            replied.attachments if replied and not replied.author.bot else []
-        )
+        inherited = [
+            each
+            for each in (replied.attachments if replied and not replied.author.bot else [])
+            if not (each.content_type or "").startswith(MEDIA)
+        ]
 
         def read_request() -> Request:
             request = read()
+            has_text = "text" in request.typed  # What was typed comes before a replied-to file.
+            attachments = message.attachments or ([] if has_text else inherited)
             with_file = request.with_upload(exchange.upload(attachments[0], True)) if attachments else request
             if len(attachments) > 1 and with_file is not request:
                 raise Refusal(

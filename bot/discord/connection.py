@@ -47,9 +47,6 @@ class HostedClient(Chattergram):
 
         self.http.ws_connect = paced_connect  # type: ignore[method-assign]
 
-    def is_connected(self) -> bool:
-        return self.is_ready() and not any(shard.is_closed() for shard in self.shards.values())
-
     async def before_identify_hook(self, shard_id: int | None, *, initial: bool = False) -> None:
         limits = await self.fetch_session_start_limits()
         if limits.remaining <= SPARE_IDENTIFIES:

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
 ACKNOWLEDGE_SECONDS = 1.0  # Discord allows three.
 PROGRESS_SECONDS = 3.0
+DOWNLOAD_SECONDS = 600
 
 log = logging.getLogger(__name__)
 
@@ -47,14 +48,14 @@ class Exchange:
 
     def upload(self, attachment: discord.Attachment, from_message: bool = False) -> Upload:
         """The attachment, to be downloaded only once the dispatcher has let the command through."""
-        loop, limit = asyncio.get_running_loop(), self._client.app.settings.max_upload_mb
+        limit = self._client.app.settings.max_upload_mb
 
         @cache
         def fetch() -> bytes:
             if attachment.size > limit << 20:
                 raise Refusal(f"{attachment.filename} is over the limit of {limit} MB. Compress or split it.")
             try:
-                return asyncio.run_coroutine_threadsafe(attachment.read(), loop).result()
+                return self._client.result_of(attachment.read(), DOWNLOAD_SECONDS)
             except SEND_ERRORS:
                 raise Refusal(f"Discord did not hand over {attachment.filename}. Attach it again.") from None
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import asyncio
 from collections.abc import Coroutine
 from concurrent.futures import CancelledError
 from typing import TYPE_CHECKING, Any
@@ -21,7 +20,6 @@ POST_SECONDS = 60
 class ChannelOutbox:
     def __init__(self, client: Chattergram) -> None:
         self._client = client
-        self._loop = asyncio.get_running_loop()
 
     def post(self, place_id: int, reply: Reply) -> int | None:
         return self._wait_for(self.send(place_id, reply))
@@ -46,6 +44,6 @@ class ChannelOutbox:
 
     def _wait_for(self, sending: Coroutine[Any, Any, int | None]) -> int | None:
         try:
-            return asyncio.run_coroutine_threadsafe(sending, self._loop).result(POST_SECONDS)
+            return self._client.result_of(sending, POST_SECONDS)
         except (TimeoutError, CancelledError):
             return None

@@ -66,7 +66,8 @@ class _Host:
         while self._wait_while(self._instance.is_restoring):
             with self._instance.using_store(), contextlib.closing(App(self._settings)) as app:
                 copies.sweep(self._settings.data_dir)
-                again_at = time.monotonic() + asyncio.run(self._session(app))
+                pause = asyncio.run(self._session(app))
+            again_at = time.monotonic() + pause
             self._wait_while(lambda: time.monotonic() < again_at)  # noqa: B023
 
     def _wait_while(self, condition: Callable[[], bool]) -> bool:

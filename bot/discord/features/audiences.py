@@ -76,7 +76,7 @@ class DiscordLink:
     def history(self, channel_id: int, before_id: int | None) -> Page:
         reading = read_page(self._client, self._client.get_channel(channel_id), before_id)
         try:
-            return asyncio.run_coroutine_threadsafe(reading, self._client.loop).result(PAGE_SECONDS)
+            return self._client.result_of(reading, PAGE_SECONDS)
         except TimeoutError:
             raise Refusal(
                 "Discord did not answer. `!listen history` goes on from where it stopped."

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import asyncio
 from collections.abc import Coroutine
 from concurrent.futures import CancelledError
 from typing import TYPE_CHECKING, Any
@@ -30,9 +29,7 @@ class DiscordClassroom:
         self._client = client
 
     def is_connected(self) -> bool:
-        return self._client.is_ready() and not any(
-            shard.is_closed() for shard in self._client.shards.values()
-        )
+        return self._client.is_connected()
 
     def admits(self, member_id: int, channel_id: int) -> bool:
         place = self._client.get_channel(channel_id)
@@ -51,6 +48,6 @@ class DiscordClassroom:
     def _result(self, request: Coroutine[Any, Any, Any]) -> Any:
         """None if Discord refuses or does not answer."""
         try:
-            return asyncio.run_coroutine_threadsafe(request, self._client.loop).result(REQUEST_SECONDS)
+            return self._client.result_of(request, REQUEST_SECONDS)
         except (*SEND_ERRORS, TimeoutError, CancelledError):
             return None

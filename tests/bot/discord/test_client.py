@@ -203,3 +203,13 @@ async def test_the_slash_schema_is_as_pinned(server, request):
         )
 
     assert len(entries) <= 100 and max(map(characters, entries)) <= 8000
+
+
+@pytest.mark.parametrize(
+    ("name", "line", "tokens"),
+    [("shot.png", "!perplexity", 2), ("notes.txt", "!perplexity", 3), ("notes.txt", "!perplexity so", 1)],
+)
+async def test_a_reply_scores_what_was_typed_then_a_file_then_the_message(server, name, line, tokens):
+    first = await server.member.send(server.channel, "look here", attachments=[(name, b"we bake bread")])
+    await server.member.send(server.channel, line, reply_to=first)
+    assert f"Tokens: {tokens} + 1 end" in shown(server.channel.last_message)
