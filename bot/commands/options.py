@@ -19,6 +19,8 @@ from lm.errors import Refusal
 if TYPE_CHECKING:
     from bot.commands.context import Context
 
+_IN_QUOTES = re.compile("\"[^\"]*\"|“[^”]*”|'[^']*'")
+
 
 class UsageError(Refusal):
     """The command was typed wrongly."""
@@ -97,14 +99,31 @@ class Option:
         return UsageError(f"`{self.name}` takes {self.expects}, not “{shortened(typed, 40)}”.{hint}")
 
 
-@dataclass(frozen=True)
+def unquoted(name: str) -> str:
+    """A name without the quotation marks around it. It never becomes blank."""
+    while _IN_QUOTES.fullmatch(name) and name[1:-1].strip():
+        name = name[1:-1]
+    return name
+
+
+@dataclass(frozen=True, kw_only=True)
 class String(Option):
-    longest: int = field(default=4000, kw_only=True)
+    longest: int = 4000
+    quotable: bool = False  # Quotation marks around it are no part of it, as with a name.
 
     def convert(self, typed: str, caller: Caller) -> str:
+        typed = unquoted(typed) if self.quotable else typed
         if len(typed) > self.longest:
             raise UsageError(f"`{self.name}` has {len(typed):,} characters. Shorten it to {self.longest:,}.")
         return typed
+
+
+class Prose(String):
+    """A prompt or a text to score. Options inside it are text, and blocked words are masked in buttons."""
+
+
+class Time(String):
+    """A date, perhaps with an hour, or a span."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -237,3 +256,9 @@ class Channel(Mention):
 
 class Role(Mention):
     metavar, sigil = "ROLE", "@&"
+
+    def convert(self, typed: str, caller: Caller) -> int:
+        """A role is named to give it rights. @everyone has its server's id."""
+        if typed == "@everyone" or (role_id := super().convert(typed, caller)) == caller.server_id:
+            raise Refusal(f"Everyone has the role @everyone. Choose another `{self.name}`.")
+        return role_id

@@ -78,6 +78,11 @@ class Dataset:
     @classmethod
     def unpack(cls, packed: bytes) -> "Dataset":
         with np.load(io.BytesIO(packed), allow_pickle=False) as arrays:
+            if (stored := int(arrays["format"])) != FORMAT:  # No Refusal: that would blame the entry.
+                raise ValueError(
+                    f"The contest's text has format {stored}, and this version reads format {FORMAT}. "
+                    "Run the version that created the contest, then `contest rescore`."
+                )
             vocabulary = Vocabulary(arrays["words"].tobytes().decode().split("\n"))
 
             def corpus(name: str) -> Corpus:

@@ -1,6 +1,6 @@
 """Makes a contest: splits its text, scores the baselines and stores it all at once."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from bot.contests import entering, exposure
@@ -19,12 +19,16 @@ DISCORD_FILE_BYTES = 10 << 20
 
 
 class Material(NamedTuple):
-    documents: Iterable[Document]
+    documents: Sequence[Document]
     tokenizer: str
     vocabulary: int
     practice: str = ""
     from_messages: bool = False
-    authors: frozenset[int] = frozenset()  # Members whose messages are among the documents.
+
+    @property
+    def authors(self) -> set[int]:
+        """The members whose erasure withdraws the text."""
+        return {document.author_id for document in self.documents if document.author_id}
 
 
 class Founded(NamedTuple):

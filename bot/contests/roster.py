@@ -105,8 +105,9 @@ def move(db: Db, contest: Contest, student: Student, name: str | None) -> Team:
     new = (named(db, contest, name) if name else None) or _new_team(db, contest, name)
     teams.save_student(db, student._replace(team_id=new.id))
     if not teams.members(db, old.id):
+        decided = {entry.board for entry in entries.of_team(db, new.id) if entry.picked}
         for entry in entries.of_team(db, old.id):
-            entries.update(db, entry.id, team_id=new.id, picked=False)
+            entries.update(db, entry.id, team_id=new.id, picked=entry.picked and entry.board not in decided)
         if old.extension and old.extension > (new.extension or 0):
             teams.extend(db, new.id, old.extension)
         teams.delete(db, old.id)

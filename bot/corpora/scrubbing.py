@@ -5,6 +5,9 @@ Every pattern starts at the edge of a word and never backtracks far, so scrubbin
 
 import re
 import string
+from collections import Counter
+
+from bot.store.document import Document
 
 _ADDRESS = re.compile(
     r"(?<![\w+.-])[a-z][\w+.-]{1,15}://[^\s/:@]++:[^\s/@]++@\S++"  # A link with a password in it.
@@ -49,6 +52,17 @@ _WORD_BYTES = bytes(
 def is_command(text: str, prefix: str) -> bool:
     """For this bot, or in the usual style of another."""
     return bool(_COMMAND.match(text)) or (text.startswith(prefix) and text[len(prefix) :][:1].isalpha())
+
+
+def cleaned(message: Document, prefix: str, skipped: Counter[str]) -> Document | None:
+    """An imported message as if it had been heard. If nothing is left of it, `skipped` counts why."""
+    if is_command(message.text, prefix):
+        skipped["commands"] += 1
+    elif text := scrubbed(message.text):
+        return message if text is message.text else message._replace(text=text)
+    else:
+        skipped["only contact details or secrets"] += 1
+    return None
 
 
 def scrubbed(text: str) -> str:

@@ -1,12 +1,13 @@
 """`contest create`."""
 
 import time
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterator
 from typing import Any
 
 from bot.commands.context import Context
 from bot.commands.families.contest import wording
-from bot.commands.families.contest.finding import LONGEST_NAME, actor
+from bot.commands.families.contest.finding import LONGEST_NAME, actor, for_staff
 from bot.commands.families.contest.rules import LARGEST_FILE_MB, RULE_OPTIONS, changes
 from bot.commands.link import refuse_private_thread, require_learning
 from bot.commands.options import Attachment, Choice, Integer, String, Upload, UsageError
@@ -16,7 +17,7 @@ from bot.commands.text import Text, counted, literal
 from bot.contests import founding, roster, schedule
 from bot.contests.founding import Founded, Material
 from bot.corpora import library
-from bot.corpora.scrubbing import is_command, scrubbed
+from bot.corpora.scrubbing import cleaned
 from bot.store import documents
 from bot.store.contests import contests, entries
 from bot.store.contests.contests import Rules
@@ -29,12 +30,13 @@ TELLING_TOKENS = 5000  # A smaller final test cannot tell close entries apart.
 @command(
     "contest create",
     "Start a contest on a text of yours",
-    String("name", "Its name", required=True, position="rest", longest=LONGEST_NAME),
+    String("name", "Its name", required=True, position="rest", longest=LONGEST_NAME, quotable=True),
     Attachment("file", "Text that students cannot get"),
     String(
         "source",
         "For practice instead: a library corpus or a source here",
         complete=lambda _, typed: library.complete(typed),
+        quotable=True,
     ),
     *RULE_OPTIONS,
     String("column", "A table's text column", longest=100),
@@ -77,9 +79,10 @@ def create(
     values = changes(context, options, rules, min(caller.sent_at, time.time()), None)
     blank = Material((), unit, vocabulary)
     material = _of_file(context, file, column, blank) if file else _of_source(context, str(source), blank)
+    material = _without_unwilling(context, material)
     places = {"channel_id": caller.channel_id, "place_id": caller.place_id}
     founded = founding.found(store, material, actor(context), context.progress, name=name, **places, **values)
-    return _created(context, founded)
+    return for_staff(context, _created(context, founded))
 
 
 def _of_file(context: Context, file: Upload, column: str | None, blank: Material) -> Material:
@@ -100,7 +103,7 @@ def _of_file(context: Context, file: Upload, column: str | None, blank: Material
     texts = list(within_limit(reading))
     context.notes.extend(map(literal, reading.notes))
     if reading.is_discord_export:
-        return _of_messages(context, texts, blank._replace(practice="its text is Discord messages"))
+        return _of_messages(context, blank._replace(documents=texts, practice="its text is Discord messages"))
     practice = "" if context.caller.unseen else "its file was posted in the channel"
     return blank._replace(documents=texts, practice=practice, from_messages=file.from_message)
 
@@ -128,17 +131,20 @@ def _of_source(context: Context, name: str, blank: Material) -> Material:
     material = blank._replace(
         documents=texts, practice=f"its text is in {place}", from_messages=from_messages
     )
-    return _of_messages(context, texts, material) if corpus.has_messages else material
+    return _of_messages(context, material) if corpus.has_messages else material
 
 
-def _of_messages(context: Context, messages: Iterable[Document], material: Material) -> Material:
-    """As for a corpus: no commands, no contact details, and nothing by members who have opted out."""
-    messages = [message for message in messages if not is_command(message.text, context.preferences.prefix)]
+def _of_messages(context: Context, material: Material) -> Material:
+    prefix, skipped = context.preferences.prefix, Counter[str]()
+    kept = [message for each in material.documents if (message := cleaned(each, prefix, skipped))]
+    return material._replace(documents=kept, from_messages=True)
+
+
+def _without_unwilling(context: Context, material: Material) -> Material:
+    """Nothing by members who have opted out, whatever kind of file names them."""
     with context.app.store.read() as db:
-        unwilling = contests.opted_out(db, {message.author_id for message in messages if message.author_id})
-    kept = [each._replace(text=scrubbed(each.text)) for each in messages if each.author_id not in unwilling]
-    authors = frozenset(message.author_id for message in kept if message.author_id)
-    return material._replace(documents=kept, from_messages=True, authors=authors)
+        unwilling = contests.opted_out(db, material.authors)
+    return material._replace(documents=[d for d in material.documents if d.author_id not in unwilling])
 
 
 def _created(context: Context, founded: Founded) -> Reply:
@@ -158,7 +164,7 @@ def _created(context: Context, founded: Founded) -> Reply:
         tables=[
             Table(["Baseline", "Perplexity"], [[n, wording.public_text(s)] for n, s in baselines.items()])
         ],
-        fields=wording.rule_fields(contest),
+        fields=wording.staff_fields(contest, context.caller),
         notes=notes,
         buttons=[Button("See the students' files", "contest data", {"contest": contest.name})],
         data=wording.facts(contest, stage)

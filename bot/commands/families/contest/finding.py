@@ -1,13 +1,12 @@
 """Which contest a command means, and who is its staff."""
 
 import dataclasses
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from bot.commands.app import App
 from bot.commands.classroom import classroom_of
 from bot.commands.context import Context
+from bot.commands.families.contest.clock import Clock
 from bot.commands.link import LinkHolder, require_learning
 from bot.commands.options import String
 from bot.commands.parser import Request
@@ -21,32 +20,7 @@ from bot.store.database import Db
 from lm.errors import Refusal
 
 LONGEST_NAME = 40
-BEAT_SECONDS = 3
-LONGEST_SILENCE = 4 * BEAT_SECONDS
 MOST_LOOKUPS = 10  # Contests in which a stranger's direct message is looked for. Each is a request.
-
-
-class Clock:
-    """The connected bot's sign of life, by whose gaps an outage is measured."""
-
-    def __init__(self, app: App) -> None:
-        self._app = app
-        self._last: float | None = None
-
-    def beat(self) -> None:
-        with self._app.store.read() as db:
-            running = any(not schedule.is_over(contest, time.time()) for contest in contests.every(db))
-        if running:
-            with self._app.store.write() as db:  # However quick a restart was, it lost that time.
-                schedule.keep_time(db, time.time(), 0 if self._last is None else LONGEST_SILENCE)
-        self._last = time.time()
-
-    def is_behind(self, contest: Contest) -> bool:
-        """Whether the bot has come back, or passed a deadline, since it last looked at the contest."""
-        if contest.seen_at is None or schedule.is_over(contest, now := time.time()):
-            return False
-        passed = now > schedule.last_deadline(contest)
-        return passed or self._last is None or now - contest.seen_at > LONGEST_SILENCE
 
 
 def is_staff(context: Context, contest: Contest) -> bool:
@@ -190,4 +164,6 @@ def _names(context: Context, typed: str) -> list[str]:
     return list(dict.fromkeys(contest.name for tier in _within_reach(context) for contest in tier))
 
 
-CONTEST = String("contest", "Which one, if there are several", longest=LONGEST_NAME, complete=_names)
+CONTEST = String(
+    "contest", "Which one, if there are several", longest=LONGEST_NAME, complete=_names, quotable=True
+)

@@ -82,7 +82,13 @@ def show(context: Context, contest: str | None) -> Reply:
 @command(
     "contest join",
     "Join the contest, or change your student id",
-    String("student_id", "Your id at school, for the grades; only staff see it", position="rest", longest=64),
+    String(
+        "student_id",
+        "Your id at school, for the grades; only staff see it",
+        position="rest",
+        longest=64,
+        quotable=True,
+    ),
     CONTEST,
     section="Contests",
     examples=["contest join", "contest join 00123456"],
@@ -122,7 +128,7 @@ def join(context: Context, student_id: str | None, contest: str | None) -> Reply
 @command(
     "contest team",
     "Show your team, start one, or join one with its code",
-    String("name", "The team's name", position="rest", longest=LONGEST_NAME),
+    String("name", "The team's name", position="rest", longest=LONGEST_NAME, quotable=True),
     String("code", "From a member, to join their team", longest=20),
     Switch("leave", "Work alone again", False),
     CONTEST,

@@ -1,7 +1,6 @@
 """`leaderboard`."""
 
 import dataclasses
-import math
 from collections.abc import Sequence
 from functools import partial
 
@@ -12,6 +11,7 @@ from bot.commands.families.contest import marking, wording
 from bot.commands.families.contest.finding import CONTEST, current, find
 from bot.commands.families.contest.joining import is_elsewhere
 from bot.commands.options import Choice, Integer
+from bot.commands.paging import Page
 from bot.commands.reply import Button, Picture, Reply, Table
 from bot.commands.spec import command
 from bot.commands.text import Text, bold, counted, shortened
@@ -53,8 +53,7 @@ def leaderboard(context: Context, page: int | None, board: str | None, contest: 
 
 def board_reply(standings: Standings, board: str, page: int = 1, own: int | None = None) -> Reply:
     contest, rows = standings.contest, standings.rows(board)
-    pages = math.ceil(len(rows) / PAGE_ROWS)
-    page, teams = min(page, pages), sum(bool(row.team_id) for row in rows)
+    paging, teams = Page.nearest(page, PAGE_ROWS, len(rows)), sum(bool(row.team_id) for row in rows)
     text: list[Text] = [wording.timing(contest, standings.stage), " Lower is better."]
     if mine := next((row for row in rows if own and row.team_id == own), None):
         text += ["\n", bold(mine.name), f" has rank {mine.rank}{' (tied)' * mine.tied} of {teams}."]
@@ -69,12 +68,11 @@ def board_reply(standings: Standings, board: str, page: int = 1, own: int | None
     return Reply(
         text,
         wording.title(contest, what),
-        tables=[_table(rows[(page - 1) * PAGE_ROWS :][:PAGE_ROWS], standings.is_final, own)],
+        tables=[_table(rows[paging.span], standings.is_final, own)],
         notes=notes,
-        footer=f"Page {page} of {pages} · " * (pages > 1)
-        + f"{counted(teams, 'team')} · baselines have no rank",
+        footer=" · ".join(filter(None, [paging.footer, counted(teams, "team"), "baselines have no rank"])),
         pictures=[_picture(standings, board, rows, own)],
-        buttons=_buttons(standings, board, page, pages),
+        buttons=_buttons(standings, board, paging),
         data={
             **wording.facts(contest, standings.stage),
             "board": board,
@@ -102,14 +100,15 @@ def _table(rows: Sequence[Row], is_final: bool, own: int | None) -> Table:
     return Table(["#", "Name", *["Final"] * is_final, "Public"], cells)
 
 
-def _buttons(standings: Standings, board: str, page: int, pages: int) -> list[Button]:
-    def turn(label: str, to_board: str, to_page: int) -> Button:
-        options = {"page": max(to_page, 1), "board": to_board, "contest": standings.contest.name}
-        return Button(label, "leaderboard", options, disabled=not 1 <= to_page <= pages)
-
-    paging = [turn("Previous", board, page - 1), turn("Next", board, page + 1)] if pages > 1 else []
-    others = [turn(other.capitalize(), other, 1) for other in standings.boards if other != board]
-    return [*paging, *others, Button("My entries", "contest entries", {"contest": standings.contest.name})]
+def _buttons(standings: Standings, board: str, page: Page) -> list[Button]:
+    this = {"contest": standings.contest.name}
+    others = [
+        Button(other.capitalize(), "leaderboard", {"page": 1, "board": other, **this})
+        for other in standings.boards
+        if other != board
+    ]
+    turns = page.buttons("leaderboard", {"board": board, **this})
+    return [*turns, *others, Button("My entries", "contest entries", this)]
 
 
 def _picture(standings: Standings, board: str, rows: Sequence[Row], own: int | None) -> Picture:

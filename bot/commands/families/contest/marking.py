@@ -54,6 +54,10 @@ def score_entry(app: App, ticket: Ticket[Reply]) -> Reply:
             return Reply()
         if isinstance(outcome, Invalid):
             entering.reject(db, entry, "invalid", outcome.reason)
+            if entry.dev is not None or entry.note:  # It had been scored, or had failed.
+                kept = ", and kept its old scores" * (entry.dev is not None)
+                action = f"found entry {entry.number or entry.label} invalid on rescoring{kept}"
+                audit.add(db, contest.id, audit.BOT, action, outcome.reason, entry.member_id)
         elif outcome:
             entering.record(db, entry, outcome)
         else:

@@ -19,6 +19,7 @@ from bot.store.database import Db
 from lm.errors import Refusal
 
 SHOWN = 15
+REJECTIONS_SHOWN = 3
 ENTRY = Integer("entry", "The entry's number", low=1, high=10**9, position="word")
 
 
@@ -144,6 +145,7 @@ def list_entries(context: Context, member: int | None, contest: str | None) -> R
             Field("Left today", f"{entering.left_today(found, own, now)} of {found.rules.entries_a_day}")
         )
         fields += [Field("Deadline", moment(deadline))] if found.deadline else []
+    listed = [entry for entry in own if entry in counted or entry.void or entry in own[-SHOWN:]]
     rows = [
         [
             str(entry.number),
@@ -151,10 +153,11 @@ def list_entries(context: Context, member: int | None, contest: str | None) -> R
             wording.exact_text(entry.dev) if entry.dev else "",
             _status(entry, counted),
         ]
-        for entry in own
-        if entry in counted or entry in own[-SHOWN:]
+        for entry in listed
     ]
-    notes: list[Text] = [[f"Entry {e.number}: ", literal(e.note)] for e in own[-3:] if e.note]
+    fields += [Field(f"Entry {e.number}", literal(e.note), inline=False) for e in reversed(own) if e.void]
+    rejected = [entry for entry in listed if entry.note and not entry.void]
+    notes: list[Text] = [[f"Entry {e.number}: ", literal(e.note)] for e in rejected[-REJECTIONS_SHOWN:]]
     name = bold(standings.real_names[team.id])
     return Reply(
         [
@@ -167,7 +170,12 @@ def list_entries(context: Context, member: int | None, contest: str | None) -> R
         fields=fields,
         notes=notes,
         footer="★ counts for the final score" * any(counted),
-        data={"entries": [{**facts(found, e), "public": e.public, "final_entry": e in counted} for e in own]},
+        data={
+            "entries": [
+                {**facts(found, e), "public": e.public, "final_entry": e in counted, "note": e.note}
+                for e in own
+            ]
+        },
     )
 
 

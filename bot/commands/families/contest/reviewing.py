@@ -80,7 +80,7 @@ def show_entry(context: Context, entry: int, contest: str | None) -> Reply:
     "contest void",
     "Staff: strike an entry from the boards, or bring it back",
     REQUIRED_ENTRY,
-    String("reason", "For the audit log; the team sees it too", position="rest", longest=300),
+    String("reason", "For the audit log; the team sees it too", position="rest", longest=300, quotable=True),
     Switch("undo", "Let it count again", False),
     CONTEST,
     section="Contests",

@@ -6,7 +6,7 @@ from typing import Any
 
 from bot.commands.caller import Caller
 from bot.commands.context import Context
-from bot.commands.options import Integer, Option, Role, String, Switch
+from bot.commands.options import Integer, Option, Role, String, Switch, Time
 from bot.contests import times
 from bot.contests.submission import KINDS
 from bot.store.contests.contests import Rules
@@ -36,9 +36,9 @@ def _zones(context: Context, typed: str) -> list[str]:
 
 ZONE = String("zone", "The time zone, such as Europe/Berlin", longest=60, complete=_zones)
 RULE_OPTIONS = (
-    String("deadline", "YYYY-MM-DD 17:00, or a span from now such as 7d", longest=80),
+    Time("deadline", "YYYY-MM-DD 17:00, or a span from now such as 7d", longest=80),
     ZONE,
-    String("start", "When it opens, if not now", longest=80),
+    Time("start", "When it opens, if not now", longest=80),
     Integer("team_size", "The most members of a team; at first 1", low=1, high=20),
     Integer("entries_a_day", "Scored entries for each team; at first 5", low=1, high=1000),
     Kinds("kinds", "The kinds of entry allowed: recipe, arpa, predictions; at first all"),
@@ -58,8 +58,6 @@ def changes(
 ) -> dict[str, Any]:
     """The contest's rules and times once the options are applied to the given ones."""
     now = context.caller.sent_at
-    if options["staff_role"] == context.caller.server_id:
-        raise Refusal("Everyone has the role @everyone, students too. Choose another `staff_role`.")
     zone = times.read_zone(options["zone"]) if options["zone"] else None
     given = {name: options[name] for name in Rules._fields if options[name] is not None}
     if not zone and not rules.zone:  # A time's own zone is then the contest's.
@@ -70,13 +68,13 @@ def changes(
     if options["start"]:
         starts_at = times.read_time(options["start"], rules.zone, now, is_end=False)
     if options["deadline"]:
-        deadline = future_time(options["deadline"], rules.zone, now)
+        deadline = _future_time(options["deadline"], rules.zone, now)
     if (options["start"] or options["deadline"]) and deadline is not None and deadline <= starts_at:
         raise Refusal("The deadline must come after the start. Change one of them.")
     return {"rules": rules, "starts_at": starts_at, "deadline": deadline}
 
 
-def future_time(typed: str, zone: str, now: float) -> float:
+def _future_time(typed: str, zone: str, now: float) -> float:
     until = times.read_time(typed, zone, now, is_end=True)
     if until <= now:
         raise Refusal(f"{times.written(until, zone)} has passed. Give a later time.")

@@ -15,7 +15,7 @@ from bot.commands.families.contest.finding import (
     for_staff,
     require_text,
 )
-from bot.commands.families.contest.rules import RULE_OPTIONS, ZONE, changes, future_time
+from bot.commands.families.contest.rules import RULE_OPTIONS, ZONE, changes
 from bot.commands.options import Member, String, Switch, UsageError
 from bot.commands.reply import Button, Reply, Status
 from bot.commands.spec import command
@@ -58,6 +58,7 @@ def _restart_clock(context: Context, db: Db, before: Contest) -> Contest:
     private=True,
 )
 def edit(context: Context, contest: str | None, **options: Any) -> Reply:
+    options["remove_staff_role"] = options["remove_staff_role"] or None  # Off asks for nothing.
     with changing(context, find(context, contest, staff=True)) as (db, found):
         if not (given := {name: value for name, value in options.items() if value is not None}):
             raise UsageError(
@@ -78,7 +79,7 @@ def edit(context: Context, contest: str | None, **options: Any) -> Reply:
     return Reply(
         wording.timing(found, stage),
         wording.title(found, "changed"),
-        fields=wording.rule_fields(found),
+        fields=wording.staff_fields(found, context.caller),
         data=wording.facts(found, stage),
     )
 
@@ -96,6 +97,21 @@ def _student(context: Context, db: Db, contest: Contest, member_id: int) -> Stud
     )
 
 
+def _extension_end(typed: str, zone: str, deadline: float, now: float) -> float:
+    end = times.read_time(typed, zone, deadline, is_end=True)
+    if end <= deadline:
+        raise Refusal(
+            f"{times.written(end, zone)} is not after the deadline, {times.written(deadline, zone)}. "
+            "Give a later time."
+        )
+    if end <= now:
+        raise Refusal(
+            f"{times.written(end, zone)} has passed. Give a later time or a longer span: a span counts "
+            f"from the deadline, {times.written(deadline, zone)}."
+        )
+    return end
+
+
 @command(
     "contest extend",
     "Staff: give a student's team a later deadline",
@@ -106,6 +122,7 @@ def _student(context: Context, db: Db, contest: Contest, member_id: int) -> Stud
         required=True,
         position="rest",
         longest=80,
+        quotable=True,
     ),
     ZONE,
     CONTEST,
@@ -123,7 +140,7 @@ def extend(context: Context, member: int, until: str, zone: str | None, contest:
             raise Refusal("The contest has no deadline to extend. Set one with `!contest edit`.")
         zone, end = times.read_zone(zone) if zone else found.rules.zone, None
         if until.casefold() != "none":
-            end = future_time(until, zone, max(now, found.deadline))
+            end = _extension_end(until, zone, found.deadline, now)
         student = _student(context, db, found, member)
         teams.extend(db, student.team_id, end)
         action = "gave an extension" if end else "took back an extension"
@@ -142,7 +159,9 @@ def extend(context: Context, member: int, until: str, zone: str | None, contest:
     "contest assign",
     "Staff: add a student, or put one in a team even if it is locked",
     Member("member", "The student", required=True, position="word"),
-    String("team", "The team's name; none to work alone", position="rest", longest=LONGEST_NAME),
+    String(
+        "team", "The team's name; none to work alone", position="rest", longest=LONGEST_NAME, quotable=True
+    ),
     CONTEST,
     section="Contests",
     details="Entries stay with the team that sent them, unless its last member moves: then they move too.",
@@ -220,7 +239,13 @@ def close(context: Context, everyone: bool, contest: str | None) -> Reply:
     "contest delete",
     "Staff: delete a contest with its entries and grades",
     String(
-        "contest", "Its name", required=True, position="rest", longest=LONGEST_NAME, complete=CONTEST.complete
+        "contest",
+        "Its name",
+        required=True,
+        position="rest",
+        longest=LONGEST_NAME,
+        complete=CONTEST.complete,
+        quotable=True,
     ),
     Switch("confirm", "Go ahead without asking", False),
     section="Contests",

@@ -6,7 +6,7 @@ import time
 from bot.commands.app import App
 from bot.commands.classroom import classroom_of
 from bot.commands.families.contest import marking, wording
-from bot.commands.families.contest.finding import BEAT_SECONDS, Clock
+from bot.commands.families.contest.clock import BEAT_SECONDS, Clock
 from bot.commands.families.contest.joining import invitation
 from bot.commands.families.contest.leaderboard import board_reply
 from bot.commands.families.contest.receipts import rejection

@@ -4,8 +4,9 @@ import math
 import re
 from typing import Any
 
+from bot.commands.caller import Caller
 from bot.commands.reply import Field
-from bot.commands.text import Text, joined, literal, moment
+from bot.commands.text import Text, joined, literal, moment, role
 from bot.contests import schedule
 from bot.contests.schedule import Stage
 from bot.contests.submission import KINDS
@@ -74,6 +75,15 @@ def rule_fields(contest: Contest) -> list[Field]:
         ),
         Field("Teams", teams + "; the board shows pseudonyms" * rules.pseudonyms),
     ]
+
+
+def staff_fields(contest: Contest, caller: Caller) -> list[Field]:
+    """The rules as staff see them. A `!` command is answered in a direct message, which cannot name roles."""
+    staff: Text = "none"
+    if contest.rules.staff_role:
+        mention = role(contest.rules.staff_role)
+        staff = mention.text if caller.route == "message" else mention
+    return [*rule_fields(contest), Field("Staff role", staff)]
 
 
 FIRST_STEPS = (

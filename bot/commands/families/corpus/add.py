@@ -14,7 +14,7 @@ from bot.commands.reply import Button, Field, Reply
 from bot.commands.spec import command
 from bot.commands.text import bold, counted, joined, literal, shortened
 from bot.corpora import importing, library
-from bot.corpora.scrubbing import is_command, scrubbed
+from bot.corpora.scrubbing import cleaned
 from bot.store import sources
 from bot.store.document import Document
 
@@ -32,6 +32,7 @@ FILE = Attachment("file", "Text, Markdown, CSV, JSON or a zip of them; in the te
         "name",
         "A library corpus; with a file, the name to give it",
         position="rest",
+        quotable=True,
         complete=lambda _, typed: library.complete(typed),
     ),
     FILE,
@@ -43,7 +44,7 @@ FILE = Attachment("file", "Text, Markdown, CSV, JSON or a zip of them; in the te
     slow=True,
 )
 def add(context: Context, name: str | None, file: Upload | None, column: str | None) -> Reply:
-    if name and not file and context.caller.route == "terminal" and _is_path(name := name.strip("\"'")):
+    if name and not file and context.caller.route == "terminal" and _is_path(name):
         file, name = FILE.convert(name, context.caller), None
     if file:
         return _add_file(context, file, name, column)
@@ -104,15 +105,9 @@ def _learnable(
             yield document
             continue
         job.kind = "export"
-        if is_command(document.text, prefix):
-            reading.skipped["commands"] += 1
-        elif (text := scrubbed(document.text)) is document.text:
-            yield document
-        elif text:
-            counts["scrubbed"] += 1
-            yield document._replace(text=text)
-        else:
-            reading.skipped["only contact details or secrets"] += 1
+        if message := cleaned(document, prefix, reading.skipped):
+            counts["scrubbed"] += message is not document
+            yield message
 
 
 def _attach(context: Context, source: sources.Source, reading: Reading | None = None) -> Reply:

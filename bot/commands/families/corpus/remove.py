@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from bot.commands.app import App
 from bot.commands.context import Context
-from bot.commands.options import Channel, String, Switch, nearest
+from bot.commands.options import Channel, String, Switch, nearest, unquoted
 from bot.commands.reply import Button, Reply, Status
 from bot.commands.spec import chore, command
 from bot.commands.text import bold, channel, counted, shortened
@@ -33,8 +33,8 @@ def source_names(context: Context, typed: str) -> list[str]:
 
 
 def source_named(members: Sequence[sources.Source], name: str) -> sources.Source:
-    by_name = {source.name.casefold(): source for source in reversed(members)}
-    typed = " ".join(name.strip("\"'").casefold().split())
+    by_name = {unquoted(source.name).casefold(): source for source in reversed(members)}
+    typed = " ".join(name.casefold().split())
     if found := by_name.get(name.casefold()) or by_name.get(typed):
         return found
     if library.is_name(typed) and (found := by_name.get(library.resolve(typed))):
@@ -64,6 +64,7 @@ def _remove(context: Context, unwanted: Sequence[sources.Source] = (), lenders: 
         "The source, or a #channel whose corpus is used",
         required=True,
         position="rest",
+        quotable=True,
         complete=source_names,
     ),
     section="Corpus",

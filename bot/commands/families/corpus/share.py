@@ -75,7 +75,7 @@ def _check_audience(context: Context, lender_id: int) -> None:
 @command(
     "corpus export",
     "Download the files in this channel's corpus",
-    String("name", "One source; by default all files", position="rest", complete=source_names),
+    String("name", "One source; by default all files", position="rest", quotable=True, complete=source_names),
     section="Corpus",
     details="Each file comes back as JSON Lines, which `!corpus add` reads. Heard chat is not exported.",
     rights="moderator",

@@ -82,6 +82,7 @@ def show(context: Context) -> Reply:
         "name",
         "A corpus whose parts to list",
         position="rest",
+        quotable=True,
         longest=100,
         complete=lambda *_: [entry.name for entry in library.catalogue() if entry.parts],
     ),

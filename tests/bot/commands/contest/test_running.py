@@ -7,7 +7,7 @@ import pytest
 
 from bot.commands.classroom import ClassroomHolder
 from bot.commands.families.contest import marking, submitting, upkeep
-from bot.commands.families.contest.finding import Clock
+from bot.commands.families.contest.clock import Clock
 from bot.contests import scoring
 from bot.contests.schedule import DAY, HOUR
 from bot.jobs.executor import WorkerDied

@@ -95,3 +95,20 @@ def test_a_name_that_is_a_blocked_word_is_masked_on_the_board_but_not_for_staff(
     assert "Ann Baker" in course.grades()
     assert course.teacher("contest entry 1").data["sender"] == "Ann Baker"
     assert course.teacher("contest audit").data["entries"][0]["sender"] == "Ann Baker"
+
+
+@pytest.mark.parametrize("as_source", [False, True])
+def test_a_contest_on_a_table_with_author_ids_honours_its_authors(course, as_source):
+    first = 812345678901234560
+    rows = [f"{first + n % 3},{line}" for n, line in enumerate(sentences())]
+    table = course.upload("\n".join(["user_id,text", *rows]), "posts.csv")
+    course(first + 2)("privacy optout")
+    if as_source:
+        course.teacher("corpus add posts", table)
+        course.teacher("contest create cup source=posts")
+    else:
+        course.teacher("contest create cup", table)
+    train = course.files()["train.txt"]
+    course(first)("privacy erase confirm=on")
+    assert "withdrawn" in course(1).refused("contest data")
+    assert [any(line in train for line in sentences()[n::3]) for n in range(3)] == [True, True, False]
