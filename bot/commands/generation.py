@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from bot.commands.context import Context
 from bot.commands.current_topics import topic_corpus
 from bot.commands.imitation import member_corpus
 from bot.commands.model_options import MODEL_OPTIONS, chosen_model, corpus_for, model_choice
-from bot.commands.options import Integer, Member, Number, String, Switch, UsageError
+from bot.commands.options import Integer, Member, Number, Prose, String, Switch, UsageError
 from bot.corpora import blends, models
 from bot.corpora.corpus import ChannelCorpus
 from bot.corpora.models import ModelChoice
@@ -18,7 +19,7 @@ from lm.errors import Refusal
 if TYPE_CHECKING:
     from lm import CopyGuard, Generation, LanguageModel
 
-PROMPT = String("prompt", "The words to continue from", "", position="rest", longest=2000)
+PROMPT = Prose("prompt", "The words to continue from", "", position="rest", longest=2000)
 SAMPLING = (
     Integer("length", "The most tokens to write", low=1, high=2000),
     Number("temperature", "0 is greedy, 1 is the model as it is, more is wilder", low=0, high=10),
@@ -40,31 +41,51 @@ OPTIONS = (PROMPT, *SAMPLING, *STEERING, COPY_GUARD, *MODEL_OPTIONS, SEED)
 class Written(NamedTuple):
     generation: Generation
     label: str  # The model and what it learned from.
+    normalized: bool  # If false, its steps have scores and not probabilities.
+
+
+def checked_choice(options: Mapping[str, Any]) -> ModelChoice:
+    """The model that the options ask for. It refuses those that would work on no corpus."""
+    choice = model_choice(options)
+    if len(asked := [name for name in ("blend", "as", "topic") if options.get(name) is not None]) > 1:
+        raise UsageError(f"`{asked[0]}` and `{asked[1]}` do not go together. Keep one.")
+    if asked and choice.uses_gru:
+        raise UsageError(f"`{asked[0]}` does not work with the GRU. Use `model=ngram`.")
+    if asked == ["blend"] and choice.model != "ngram":
+        raise UsageError(f"`blend` mixes n-gram models. Leave out `model={choice.model}`.")
+    if options["top_p"] == 0:
+        raise UsageError("`top_p` must be above 0. Try 0.9.")
+    models.check_smoothing(choice)
+    return choice
 
 
 def channel_defaults(context: Context, options: Mapping[str, Any]) -> dict[str, Any]:
-    """The options with the channel's defaults filled in. Its model gives way to one that they ask for."""
-    stored = context.preferences.defaults
+    """The options with each of the channel's defaults that does not contradict them."""
+    stored, filled = context.preferences.defaults, dict(options)
     defaults = {o.name: o.convert(stored[o.name], context.caller) for o in DEFAULTABLE if o.name in stored}
-    filled = {name: defaults.get(name) if value is None else value for name, value in options.items()}
-    try:
-        model_choice(filled)
-    except UsageError:
-        filled |= {option.name: options[option.name] for option in MODEL_OPTIONS}
+    if options["order"] not in (None, defaults.get("order")):
+        defaults.pop("lambdas", None)  # They are the weights of another order.
+    for name, value in defaults.items():
+        if filled[name] is None:
+            with suppress(Refusal):
+                checked_choice(filled | {name: value})
+                filled[name] = value
     return filled
 
 
 def write(context: Context, prompt: str, options: Mapping[str, Any], rivals: int = 0) -> Written:
     options = channel_defaults(context, options)
-    choice = model_choice(options)
+    choice = checked_choice(options)
     voice = _voice(context, choice, options)
     sampling = {option.name: options[option.name] for option in (*SAMPLING, SEED)}
     sampling |= {"copy_guard": _guard(voice, choice, options), "rivals": rivals}
     if options["with"]:
         from lm.steering import sample_with
 
-        return Written(sample_with(voice.model, options["with"], prompt, **sampling), voice.label)
-    return Written(voice.model.sample(prompt, **sampling), voice.label)
+        generation = sample_with(voice.model, options["with"], prompt, **sampling)
+    else:
+        generation = voice.model.sample(prompt, **sampling)
+    return Written(generation, voice.label, voice.model.normalized)
 
 
 class _Voice(NamedTuple):
@@ -76,10 +97,6 @@ class _Voice(NamedTuple):
 
 
 def _voice(context: Context, choice: ModelChoice, options: Mapping[str, Any]) -> _Voice:
-    if len(asked := [name for name in ("blend", "as", "topic") if options[name] is not None]) > 1:
-        raise UsageError(f"`{asked[0]}` and `{asked[1]}` do not go together. Keep one.")
-    if asked and choice.uses_gru:
-        raise UsageError(f"`{asked[0]}` does not work with the GRU. Use `model=ngram`.")
     if options["blend"]:
         blend, has_messages, is_library = blends.blended(
             context.app.corpora, context.caller.channel_id, options["blend"], choice, context.progress
@@ -96,8 +113,8 @@ def _voice(context: Context, choice: ModelChoice, options: Mapping[str, Any]) ->
         return _voice_of(fitted.model, f"{fitted.label} on {about}", corpus, choice)
     corpus = corpus_for(context, choice)
     fitted = chosen_model(context, choice, corpus)
-    label = f"{fitted.label} on {fitted.learned_from}"
-    if fitted.is_starter_gru and not any(source.name == "shakespeare" for source in corpus.sources):
+    label = fitted.description
+    if fitted.is_starter_gru and not any(map(models.starter_gru_learned, corpus.sources)):
         return _Voice(fitted.model, label, False, True, lambda: None)  # Its text is not here to compare with.
     return _voice_of(fitted.model, label, corpus, choice)
 

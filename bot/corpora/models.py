@@ -13,6 +13,8 @@ from lm.held_out import LONGEST_PASSAGE
 if TYPE_CHECKING:
     from collections.abc import Callable
 
+    from bot.store.sources import Source
+
 GRU = "gru"  # Its kind among the trained models.
 
 
@@ -39,6 +41,22 @@ class Fitted(NamedTuple):
     learned_from: str  # The corpus's label, or the starter GRU's.
     notes: tuple[str, ...]
     is_starter_gru: bool = False
+
+    @property
+    def description(self) -> str:
+        return f"{self.label} on {self.learned_from}"
+
+
+def starter_gru_learned(source: Source) -> bool:
+    return source.kind == "library" and source.name.partition("/")[0] == "shakespeare"
+
+
+def check_smoothing(choice: ModelChoice) -> None:
+    """Refuse parameters that do not suit the smoothing or the order, without fitting anything."""
+    from lm.ngram.smoothers import Smoothing
+
+    method = Smoothing(choice.smoothing, choice.discount, choice.k, choice.alpha, choice.lambdas)
+    method.checked(choice.order or len(choice.lambdas or ()))
 
 
 def held_out(corpus: ChannelCorpus) -> list[str]:

@@ -74,8 +74,8 @@ def _forgers(corpus: ChannelCorpus, channel_id: int) -> list[tuple[str, lm.Langu
 
 
 def _has_learned(gru: Fitted, corpus: ChannelCorpus) -> bool:
-    plays = [each.kind == "library" and each.name.startswith("shakespeare") for each in corpus.sources]
-    return all(plays) or not gru.is_starter_gru
+    """All of the corpus, or its lines would stand out."""
+    return not gru.is_starter_gru or all(map(models.starter_gru_learned, corpus.sources))
 
 
 def beat_the_model(corpus: ChannelCorpus, channel_id: int, random: Generator) -> Paper:

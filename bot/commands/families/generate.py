@@ -12,7 +12,7 @@ from bot.commands.options import Integer
 from bot.commands.parser import option_words
 from bot.commands.reply import Button, Reply, Table
 from bot.commands.spec import command
-from bot.commands.text import bold, literal, shortened
+from bot.commands.text import bold, literal, percent, shortened
 from lm.errors import Refusal
 
 if TYPE_CHECKING:
@@ -54,7 +54,7 @@ def _tail(text: str) -> str:
 )
 def generate(context: Context, prompt: str, **given: Any) -> Reply:
     options = _by_name(given)
-    written, label = write(context, prompt, options)
+    written, label, _ = write(context, prompt, options)
     fresh, exact = {**options, "seed": None}, {**options, "seed": written.seed}
     continuation = written.text.removeprefix(prompt)
     return Reply(
@@ -70,22 +70,12 @@ def generate(context: Context, prompt: str, **given: Any) -> Reply:
     )
 
 
-def _percent(probability: float) -> str:
-    return (
-        f"{probability:.0%}"
-        if probability >= 0.095
-        else f"{probability:.1%}"
-        if probability >= 0.001
-        else "<0.1%"
-    )
-
-
 def _row(step: Step) -> list[str]:
     from lm.text import readable
 
     rivals = [rival for rival in step.rivals if rival[0] != step.token][:RIVALS]
-    shown = [f"{shortened(readable(token), 10)} {_percent(probability)}" for token, probability in rivals]
-    return [shortened(readable(step.token), 14), _percent(step.probability), " · ".join(shown)]
+    shown = [f"{shortened(readable(token), 10)} {percent(probability)}" for token, probability in rivals]
+    return [shortened(readable(step.token), 14), percent(step.probability), " · ".join(shown)]
 
 
 @command(
@@ -101,10 +91,10 @@ def why(context: Context, prompt: str, of: int | None, **given: Any) -> Reply:
     if of is not None and MASK in prompt:
         raise Refusal("That prompt has a blocked word, so its text cannot be explained. Try another prompt.")
     options = _by_name(given)
-    written, label = write(context, prompt, options, rivals=RIVALS + 1)
+    written, label, normalized = write(context, prompt, options, rivals=RIVALS + 1)
     if of not in (None, _fingerprint(written.tokens)):
         raise Refusal("The model has changed since it wrote that. Press Again, and ask about the new text.")
-    steps, measure = written.steps, "score" if options["smoothing"] == "backoff" else "probability"
+    steps, measure = written.steps, "probability" if normalized else "score"
     cut = f" These are the first {EXPLAINED_STEPS} of {len(steps)}." * (len(steps) > EXPLAINED_STEPS)
     return Reply(
         f"Each token, the model's own {measure} for it, and the likeliest others. `</s>` is an end.{cut}",

@@ -7,8 +7,7 @@ from typing import Any
 
 from bot.commands.blocked_words import folded
 from bot.commands.context import Context
-from bot.commands.generation import DEFAULTABLE, channel_defaults
-from bot.commands.model_options import model_choice
+from bot.commands.generation import DEFAULTABLE, channel_defaults, checked_choice
 from bot.commands.options import Channel, Number, Role, String, Switch, UsageError
 from bot.commands.parser import as_typed, option_words
 from bot.commands.reply import Field, File, Reply
@@ -176,13 +175,17 @@ def set_chime(context: Context, percent: float, cooldown: float | None) -> Reply
 )
 def set_defaults(context: Context, reset: bool | None, **options: Any) -> Reply:
     chosen = options if reset else channel_defaults(context, options)
-    model_choice(chosen)
+    checked_choice(chosen)
+    if chosen["lambdas"] and not chosen["order"]:
+        raise UsageError("The default order changes with the corpus, so `lambdas` needs an `order`. Add one.")
     typed = {name: as_typed(value) for name, value in chosen.items() if value is not None}
     _set_here(context, defaults=typed)
     return Reply(["`!generate` uses ", code(option_words(typed)) if typed else "its own defaults", " here."])
 
 
-WORDS = String("words", "Words or phrases, with commas between them", required=True, position="rest")
+WORDS = String(
+    "words", "Words or phrases, with commas between them", required=True, position="rest", quotable=True
+)
 
 
 def _listed(words: str) -> list[str]:

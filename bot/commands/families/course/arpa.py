@@ -73,7 +73,7 @@ def export(
     return replace(
         reply,
         fields=[*reply.fields, Field("Size", size_text(len(file.content)))],
-        footer=f"{fitted.label} on {fitted.learned_from}",
+        footer=fitted.description,
         files=[file],
         data={**reply.data, "bytes": len(file.content)},
     )

@@ -4,13 +4,13 @@ import re
 from os.path import isfile
 
 from bot.commands.context import Context
-from bot.commands.options import Attachment, String, Upload, UsageError
+from bot.commands.options import Attachment, Prose, String, Upload, UsageError
 from lm.errors import Refusal
 
 MOST_CHARACTERS = 20_000_000
 _FILE_NAME = re.compile(r"(?!\w+://)\S+\.(?:txt|md|[ct]sv|jsonl?|gz|zip|arpa)", re.IGNORECASE)
 
-TEXT = String("text", "The text to score", "", position="rest", longest=MOST_CHARACTERS)
+TEXT = Prose("text", "The text to score", "", position="rest", longest=MOST_CHARACTERS)
 FILE = Attachment("file", "A file to score instead")
 COLUMN = String("column", "The column that holds the text, if the file is a table")
 

@@ -10,7 +10,7 @@ from bot.charts.bars import bar_chart
 from bot.commands.context import Context
 from bot.commands.families.course import wording
 from bot.commands.model_options import MODEL_OPTIONS, chosen_model, model_choice
-from bot.commands.options import Integer, String
+from bot.commands.options import Integer, Prose
 from bot.commands.reply import Button, Picture, Reply, Table
 from bot.commands.spec import command
 from bot.commands.text import literal
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from lm import LanguageModel, NgramModel
     from lm.arrays import Array, Ids
 
-CONTEXT = String("text", "The text so far; without one, the start of a sentence", "", position="rest")
+CONTEXT = Prose("text", "The text so far; without one, the start of a sentence", "", position="rest")
 TOP = Integer("top", "How many to show", 10, low=1, high=50)
 MOST_BARS = 20
 NAMED_COMPONENTS = 6
@@ -39,7 +39,7 @@ BUTTON_CHARACTERS = 50
 def next_token(context: Context, text: str, top: int, **options: Any) -> Reply:
     fitted = chosen_model(context, model_choice(options))
     text = text or context.caller.replied_text
-    reply = predictions(fitted.model, text, top, f"{fitted.label} on {fitted.learned_from}")
+    reply = predictions(fitted.model, text, top, fitted.description)
     buttons = [
         Button(
             wording.token(token),

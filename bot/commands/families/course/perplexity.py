@@ -65,7 +65,7 @@ def perplexity(context: Context, text: str, file: Upload | None, column: str | N
     fitted = chosen_model(context, choice, corpus)
     context.progress("Scoring…")
     score = fitted.model.evaluate(documents)
-    reply = scores.in_detail(fitted.model, score, f"{name} under the " * bool(name) + _footer(fitted))
+    reply = scores.in_detail(fitted.model, score, f"{name} under the " * bool(name) + fitted.description)
     familiar, checked = _lines_in_corpus(corpus, fitted, score)
     rank, lines = _standing(
         context, context.app.corpora.settled(context.caller.channel_id, corpus), choice, score
@@ -96,10 +96,6 @@ def perplexity(context: Context, text: str, file: Upload | None, column: str | N
     return replace(reply, text=remarks, data={**reply.data, **data})
 
 
-def _footer(fitted: Fitted) -> str:
-    return f"{fitted.label} on {fitted.learned_from}"
-
-
 def _can_hold_out(corpus: ChannelCorpus) -> bool:
     held_out = models.held_out(corpus)
     return any(map(str.strip, held_out)) and sum(map(len, held_out)) * 2 < corpus.characters
@@ -113,13 +109,13 @@ def _on_held_out(context: Context, corpus: ChannelCorpus, choice: ModelChoice) -
         )
     fitted = chosen_model(context, choice, training_only=True)
     context.progress("Scoring…")
-    key = "held-out score", weakref.ref(fitted.model), _footer(fitted)
+    key = "held-out score", weakref.ref(fitted.model), fitted.description
     return corpus.derived(key, lambda this: _held_out_reply(fitted, choice, models.held_out(this)))
 
 
 def _held_out_reply(fitted: Fitted, choice: ModelChoice, held_out: list[str]) -> Reply:
     score = fitted.model.evaluate(held_out)
-    reply = scores.summary(score, _footer(fitted))
+    reply = scores.summary(score, fitted.description)
     source = "" if choice.model == "gru" else ", under a model fitted on the rest"
     opening = f"This is for the held-out tenth of the corpus ({counted(len(held_out), 'passage')}){source}. "
     return replace(
@@ -141,9 +137,7 @@ def _coverage(model: LanguageModel, score: Score) -> list[Table]:
 
 def _lines_in_corpus(corpus: ChannelCorpus, fitted: Fitted, score: Score) -> tuple[int, int]:
     """How many of the text's lines are in the corpus that the model learned, and how many were checked."""
-    if fitted.is_starter_gru and not any(
-        "shakespeare" in source.name.casefold() for source in corpus.sources
-    ):
+    if fitted.is_starter_gru and not any(map(models.starter_gru_learned, corpus.sources)):
         return 0, 0
     text = score.corpus
     guard = fitted.model.copy_guard or models.copy_guard(corpus, text.tokenizer)

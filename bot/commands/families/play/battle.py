@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from bot.commands.context import Context
-from bot.commands.families.play.shared import GAME, SCORES, STEP, dice, mover_of, named, player_of
-from bot.commands.options import String
+from bot.commands.families.play.shared import GAME, SCORES, STEP, dice, mover_of, named, player_of, title
+from bot.commands.options import Prose, String
 from bot.commands.reply import Button, Field, Reply
 from bot.commands.spec import command
 from bot.commands.text import Text, bold, counted, joined, literal
@@ -13,13 +13,13 @@ from bot.games.battle import Entry
 from bot.games.match import WINNER_BONUS, Match
 from lm.errors import Refusal
 
-TITLE = "⚔️ Prompt battle"
+TITLE = title(battle.KIND)
 
 
 @command(
     "play battle",
     "Enter secret prompts, then vote on the model's continuations",
-    String("theme", "What to aim for; a random theme if left out", "", position="rest", longest=150),
+    Prose("theme", "What to aim for; a random theme if left out", "", position="rest", longest=150),
     section="Play",
     slow=True,
     examples=["play battle", "play battle The worst wedding toast"],
@@ -36,7 +36,7 @@ def start(context: Context, theme: str) -> Reply:
     "play enter",
     "Your secret prompt",
     GAME,
-    String(
+    Prose(
         "prompt",
         "A few words for the model to continue",
         required=True,

@@ -4,23 +4,23 @@ import math
 from dataclasses import replace
 
 from bot.commands.context import Context
-from bot.commands.families.play.shared import GAME, SCORES, STEP, dice, mover_of, player_of
-from bot.commands.options import Integer, String
+from bot.commands.families.play.shared import GAME, SCORES, STEP, dice, mover_of, player_of, title
+from bot.commands.options import Integer, Prose
 from bot.commands.reply import Button, Field, Reply
 from bot.commands.spec import command
-from bot.commands.text import Text, bold, counted, joined, literal, shortened
+from bot.commands.text import Text, bold, counted, joined, literal, percent, shortened
 from bot.games import keyboard
 from bot.games.keyboard import Key
 from bot.games.match import Match
 
-TITLE = "⌨️ Keyboard"
+TITLE = title(keyboard.KIND)
 MOST_WRITERS = 12
 
 
 @command(
     "play keyboard",
     "Write a story together from the model's next words",
-    String("opening", "The story's first words", "", position="rest", longest=300),
+    Prose("opening", "The story's first words", "", position="rest", longest=300),
     section="Play",
     slow=True,
     examples=["play keyboard", "play keyboard Once upon a time"],
@@ -114,6 +114,4 @@ def _text(match: Match, written: list[Key]) -> str:
 def _label(key: Key) -> str:
     from lm.text import readable
 
-    chance = key.probability
-    percent = f"{chance:.0%}" if chance >= 0.01 else f"{chance:.1%}" if chance >= 0.001 else "<0.1%"
-    return f"{shortened(readable(key.token), 60)} ({percent})"
+    return f"{shortened(readable(key.token), 60)} ({percent(key.probability)})"

@@ -2,19 +2,13 @@
 
 from bot.commands import catalogue
 from bot.commands.context import Context
-from bot.commands.families.play.shared import SCORES, cell
+from bot.commands.families.play.shared import GAMES, SCORES, cell, title
 from bot.commands.options import Choice
 from bot.commands.reply import Button, Field, Reply, Table
 from bot.commands.spec import command
 from bot.commands.text import joined
 from bot.store import game_scores
 
-GAMES = {
-    "real-or-fake": ("🎭", "Real or fake"),
-    "beat-the-model": ("🤖", "Beat the model"),
-    "keyboard": ("⌨️", "Keyboard"),
-    "battle": ("⚔️", "Prompt battle"),
-}
 TOP = 10
 
 
@@ -24,8 +18,7 @@ def menu(context: Context) -> Reply:
         "Each takes a minute or two, on this channel's corpus. Anyone can join in.",
         title="Games",
         fields=[
-            Field(" ".join(names), catalogue.commands()[f"play {kind}"].summary, inline=False)
-            for kind, names in GAMES.items()
+            Field(title(kind), catalogue.commands()[f"play {kind}"].summary, inline=False) for kind in GAMES
         ],
         buttons=[
             *(Button(name, f"play {kind}", style="primary") for kind, (_, name) in GAMES.items()),
@@ -53,10 +46,10 @@ def scores(context: Context, game: str | None) -> Reply:
     with context.app.store.read() as db:
         standings = game_scores.standings(db, caller.server_id, game)
         forgers = game_scores.forgers(db, caller.server_id) if game in (None, "real-or-fake") else []
-    title = f"🏆 Scores · {GAMES[game][1]}" if game else "🏆 Scores"
+    heading = f"🏆 Scores · {GAMES[game][1]}" if game else "🏆 Scores"
     if not standings:
         return Reply(
-            "Nobody has played yet.", title, buttons=[Button("Play", "play menu")], data={"rows": []}
+            "Nobody has played yet.", heading, buttons=[Button("Play", "play menu")], data={"rows": []}
         )
     ranks: dict[tuple[int, int], int] = {}
     rows = [
@@ -75,7 +68,7 @@ def scores(context: Context, game: str | None) -> Reply:
     ]
     records = [f"The {f.model}: {f.fooled / f.guesses:.0%} ({f.fooled:,} of {f.guesses:,})" for f in forgers]
     return Reply(
-        title=title,
+        title=heading,
         tables=[Table(["#", "Player", "Points", "Wins"], shown)],
         fields=[Field("Fakes taken for real", joined(records), inline=False)] if records else [],
         data={"rows": rows, "forgers": [forger._asdict() for forger in forgers]},

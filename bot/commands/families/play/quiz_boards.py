@@ -2,14 +2,13 @@
 
 from typing import Any
 
-from bot.commands.families.play.shared import SCORES, cell, named
+from bot.commands.families.play.shared import SCORES, cell, named, title
 from bot.commands.reply import Button, Field, Reply, Table
 from bot.commands.text import Text, bold, counted, italic, joined, literal, plain
 from bot.games import quiz
 from bot.games.match import WINNER_BONUS, Match
 from bot.games.quiz import Question
 
-TITLES = {quiz.REAL_OR_FAKE: "🎭 Real or fake", quiz.BEAT_THE_MODEL: "🤖 Beat the model"}
 INTRODUCTIONS = {
     quiz.REAL_OR_FAKE: "Each line is either from the corpus or made up by a model. Can you tell?",
     quiz.BEAT_THE_MODEL: "You against two models, on text that they have never seen.",
@@ -49,7 +48,7 @@ def _question(match: Match) -> Reply:
         fields.insert(0, Field("Right so far", joined(marks, " · "), inline=False))
     return Reply(
         _reveal(match) if game.step > 1 else INTRODUCTIONS[game.kind],
-        title=f"{TITLES[game.kind]} · {game.step} of {len(asked)}",
+        title=f"{title(game.kind)} · {game.step} of {len(asked)}",
         fields=fields,
         footer=_waiting(match) + game.state["corpus"],
         buttons=buttons,
@@ -117,7 +116,7 @@ def _ending(match: Match) -> Reply:
     ]
     return Reply(
         [_reveal(match), "\n\n", _outcome(match)],
-        title=f"{TITLES[kind]} · results",
+        title=f"{title(kind)} · results",
         tables=[Table(["Player", "Right", "Accuracy"], rows)] if rows else [],
         fields=[Field("Players fooled", joined(fooled), inline=False)] if forgers else [],
         footer=match.game.state["corpus"],

@@ -15,11 +15,21 @@ from lm.errors import Refusal
 if TYPE_CHECKING:
     from numpy.random import Generator
 
+GAMES = {
+    "real-or-fake": ("🎭", "Real or fake"),
+    "beat-the-model": ("🤖", "Beat the model"),
+    "keyboard": ("⌨️", "Keyboard"),
+    "battle": ("⚔️", "Prompt battle"),
+}
 GAME = Integer("game", "Which game", low=1, high=2**62, required=True)
 STEP = Integer("step", "Which of its steps", low=1, high=10_000, required=True)
 SCORES = Button("Scores", "play scores")
 MOST_NAMES = 8
 NAME_WIDTH = 18  # In a table, so that a row fits on a phone.
+
+
+def title(kind: str) -> str:
+    return " ".join(GAMES[kind])
 
 
 def player_of(context: Context) -> Player:

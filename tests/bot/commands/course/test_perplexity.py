@@ -168,3 +168,18 @@ def test_a_mistyped_path_is_not_scored_as_text(chat):
     for line in ("perplexity no/such.txt", "arpa import no/such.arpa to be"):
         assert "There is no file no/such." in shell.refused(line)
     assert shell("perplexity open such.txt").data["tokens"] == chat("perplexity such.txt").data["tokens"] + 1
+
+
+@pytest.mark.parametrize(
+    ("kind", "name", "learned"),
+    [
+        ("library", "shakespeare", True),
+        ("library", "shakespeare/hamlet", True),
+        ("library", "gutenberg/shakespeare-hamlet", False),
+        ("file", "shakespeare", False),
+    ],
+)
+def test_the_starter_gru_learned_only_the_librarys_plays(chat, kind, name, learned):
+    chat = chat.but(channel_id=77)
+    chat.add(["To be, or not to be, that is the question.", "The rest is silence."], name, kind)
+    assert chat("perplexity model=gru The rest is silence.").data["trained_on"] is learned

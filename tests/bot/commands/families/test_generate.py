@@ -90,3 +90,10 @@ def test_blend_and_required_word(chat):
     reply = chat("generate blend=baking.txt:3,sailing.txt with=ship")
     assert "ship" in reply.data["text"].lower() and "baking.txt 75% + sailing.txt 25%" in reply.footer
     assert "do not go together" in chat.refused("generate blend=baking.txt topic=1")
+
+
+def test_why_calls_back_off_values_scores_however_they_were_chosen(chat):
+    assert "own probability" in said(chat("why length=3"))
+    assert "own score" in said(chat("why length=3 alpha=0.4"))
+    chat("settings defaults smoothing=backoff")
+    assert "own score" in said(chat("why length=3"))

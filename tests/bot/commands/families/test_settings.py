@@ -1,3 +1,5 @@
+import pytest
+
 from bot.commands.app import App
 from tests.support.chat import Chat, said
 
@@ -76,3 +78,47 @@ def test_settings_survive_a_restart(chat, app):
     shown = Chat(restarted)("settings").data
     restarted.close()
     assert (shown["chime_percent"], shown["chime_cooldown"]) == (0.25, 60)
+
+
+def test_everyone_cannot_be_the_moderator_role(chat):
+    assert "Everyone has the role" in chat.refused("settings role <@&1>")
+    assert chat("settings").data["role"] is None
+
+
+@pytest.mark.parametrize(
+    ("defaults", "asked", "model"),
+    [
+        ("smoothing=laplace k=0.1 order=3", "smoothing=mle", "3-gram mle"),
+        ("smoothing=witten-bell order=3", "k=0.5", "3-gram laplace"),
+        ("k=0.1 order=3", "discount=0.5", "3-gram kneser-ney"),
+        ("smoothing=interpolation order=2 lambdas=0.5,0.5", "order=3", "3-gram interpolation"),
+        ("model=gru", "blend=python", "n-gram blend"),
+        ("model=mix order=2", "blend=python", "n-gram blend"),
+        ("model=gru", "topic=1", "-gram kneser-ney"),
+    ],
+)
+def test_the_callers_options_win_over_defaults(chat, defaults, asked, model):
+    chat(f"settings defaults {defaults}")
+    assert model in chat(f"generate length=8 seed=1 {asked}").data["model"]
+
+
+def test_new_defaults_displace_those_that_they_contradict(chat):
+    chat("settings defaults smoothing=laplace k=0.1 order=2")
+    chat("settings defaults smoothing=witten-bell")
+    assert chat("settings").data["defaults"] == {"order": "2", "smoothing": "witten-bell"}
+
+
+@pytest.mark.parametrize(
+    ("defaults", "cause"),
+    [
+        ("smoothing=mle k=1", "takes no k"),
+        ("discount=0", "above 0"),
+        ("top_p=0", "above 0"),
+        ("order=2 lambdas=0.5,0.9", "sum to 1"),
+        ("order=4 lambdas=0.5,0.5", "needs 4 lambdas"),
+        ("lambdas=0.5,0.5", "order"),
+    ],
+)
+def test_invalid_defaults_are_not_stored(chat, defaults, cause):
+    assert cause in chat.refused(f"settings defaults {defaults}")
+    assert chat("settings").data["defaults"] == {}
