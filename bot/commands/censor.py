@@ -5,13 +5,14 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
+from bot.commands import catalogue
 from bot.commands.blocked_words import masker, slurs
+from bot.commands.options import Prose
 from bot.commands.preferences import Preferences
 from bot.commands.reply import Button, Reply, Table
 from bot.commands.text import Span
 
 Mask = Callable[[str], str]
-_NAMING = {"contest", "corpus", "compare", "blend", "name"}  # Options that would name nothing if masked.
 
 
 def censored(reply: Reply, preferences: Preferences, age_restricted: bool) -> Reply:
@@ -32,8 +33,10 @@ def _masked(value: Any, mask: Mask) -> Any:
     if isinstance(value, Mapping):
         return {key: _masked(item, mask) for key, item in value.items()}
     if isinstance(value, Button):
+        # Any other option would name or find nothing if it were masked.
+        prose = {o.name for o in catalogue.commands()[value.command].options if isinstance(o, Prose)}
         options = {
-            name: item if name in _NAMING else _masked(item, mask) for name, item in value.options.items()
+            name: _masked(item, mask) if name in prose else item for name, item in value.options.items()
         }
         return dataclasses.replace(value, label=mask(value.label), options=options)
     if isinstance(value, Table):

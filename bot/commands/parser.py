@@ -6,13 +6,16 @@ from dataclasses import dataclass
 from typing import Any
 
 from bot.commands import catalogue
-from bot.commands.options import Attachment, Integer, Number, Option, Upload, UsageError, nearest
+from bot.commands.options import Attachment, Integer, Number, Option, Prose, Time, Upload, UsageError, nearest
 from bot.commands.spec import Command
 from bot.commands.text import shortened
 
 _QUOTED = r'"(?:[^"]|"")*"|“[^”]*”'
 _WORD = re.compile(rf"(?:{_QUOTED})(?=\s|$)|\S+")
 _PIECE = re.compile(rf"(?P<name>[A-Za-z][\w-]*)=(?P<value>(?:{_QUOTED})(?=\s|$)|\S*)|\S+")
+_PIECE_OR_QUOTATION = re.compile(rf"(?:{_QUOTED})(?=\s|$)|{_PIECE.pattern}")
+_HOUR = re.compile(r"(?<!\S)\d\d?(?:(?::\d\d){1,2}(?:[ap]m)?|[ap]m)(?!\S)", re.IGNORECASE)
+_DATE = re.compile(r"\d+[-./]\d+[-./]\d+")
 
 
 def _meant(typed: str, names: list[str], cutoff: float) -> str | None:
@@ -119,10 +122,13 @@ def parse(line: str) -> Request:
     return Request(command, place_text(command, typed, text))
 
 
+def _spelled(name: str) -> str:
+    return name.casefold().replace("-", "_")
+
+
 def option_named(command: Command, name: str) -> Option | None:
     """The command's option of that name, or None if the name is just text. A near miss is refused."""
-    spelled = name.casefold().replace("-", "_")
-    if option := command.option(spelled):
+    if option := command.option(spelled := _spelled(name)):
         return option
     if near := _meant(spelled, [option.name for option in command.options], 0.78):
         raise UsageError(f"`!{command.name}` has no option `{name}`. Did you mean `{near}`?")
@@ -131,7 +137,8 @@ def option_named(command: Command, name: str) -> Option | None:
 
 def split_options(command: Command, rest: str) -> tuple[dict[str, str], str]:
     """The `name=value` options at either end of `rest`, and the text between them, unchanged."""
-    pieces = list(_PIECE.finditer(rest))
+    is_prose = isinstance(command.free_text, Prose)
+    pieces = list((_PIECE if is_prose else _PIECE_OR_QUOTATION).finditer(rest))
     typed: dict[str, str] = {}
 
     def take(piece: re.Match[str]) -> bool:
@@ -150,11 +157,18 @@ def split_options(command: Command, rest: str) -> tuple[dict[str, str], str]:
         first += 1
     while first < end and take(pieces[end - 1]):
         end -= 1
+    for piece in [] if is_prose else pieces[first:end]:
+        if option := command.option(_spelled(piece["name"] or "")):
+            raise UsageError(
+                f"`{option.name}=` stands among other words. Put options last, and a value with spaces "
+                f'in double quotes: `{option.name}="…"`.'
+            )
     return typed, rest[pieces[first].start() : pieces[end - 1].end()] if first < end else ""
 
 
 def place_text(command: Command, typed: Mapping[str, str], text: str) -> dict[str, str]:
     """Hand unnamed text to the options that take it by position."""
+    _refuse_loose_hour(command, typed, text)
     placed = dict(typed)
     for option in command.options:
         word = _WORD.search(text)
@@ -169,6 +183,20 @@ def place_text(command: Command, typed: Mapping[str, str], text: str) -> dict[st
             f"`!{command.name}` does not take “{shortened(text, 40)}”. See `!help {command.name}`."
         )
     return placed
+
+
+def _refuse_loose_hour(command: Command, typed: Mapping[str, str], text: str) -> None:
+    """In `deadline=2027-01-15 17:00` the hour would otherwise become a part of the free text."""
+    times = [name for name in typed if isinstance(command.option(name), Time)]
+    if not (times and (hour := _HOUR.search(text))):
+        return
+    dates = [name for name in times if _DATE.fullmatch(typed[name])]
+    if dates or hour.start() == 0:
+        name = (dates or times)[-1]
+        whole = f"{typed[name] if dates else 'YYYY-MM-DD'} {hour[0]}"
+        free = command.free_text
+        other = f' If it belongs to `{free.name}`, write `{free.name}="…"`.' if free else ""
+        raise UsageError(f'“{hour[0]}” stands by itself. Put the time in quotes: `{name}="{whole}"`.{other}')
 
 
 def _passes_over(command: Command, option: Option, word: str) -> bool:

@@ -21,7 +21,10 @@ This page is generated from the commands' declarations. Each command can be give
 | The shell | `chattergram generate "once upon" --order 3` |
 
 In chat, options are `name=value` before or after the free text, and a value with spaces goes in double
-quotes. A moderator is a member with Manage Channels or the role from `!settings role`. A private reply to a
+quotes. Inside a prompt or a text to score, `name=value` is just text; inside a name it is refused. Quotation
+marks around a name are dropped.
+
+A moderator is a member with Manage Channels or the role from `!settings role`. A private reply to a
 `!` command arrives as a direct message.
 
 ## The shell

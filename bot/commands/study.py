@@ -1,17 +1,15 @@
-"""What the commands that describe a corpus share: choosing it, its content words, and pages."""
+"""What the commands that describe a corpus share: choosing it, its content words, and finding phrases."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
 from itertools import compress
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from bot.commands.context import Context
-from bot.commands.options import Choice, Integer, String, nearest
-from bot.commands.reply import Button
-from bot.commands.text import Text, counted, joined, literal, shortened
+from bot.commands.options import Choice, String, nearest
+from bot.commands.text import Text, joined, literal, shortened
 from bot.corpora import library
 from bot.corpora.corpus import ChannelCorpus
 from bot.corpora.groups import GROUPINGS
@@ -31,7 +29,6 @@ def corpus_names(context: Context, typed: str) -> Iterable[str]:
 CORPUS = String(
     "corpus", "One source or a library corpus, in place of the channel's", complete=corpus_names, longest=200
 )
-PAGE = Integer("page", "Which page", 1, low=1, high=1_000_000)
 BY = Choice(
     "by",
     "How to split the corpus",
@@ -125,33 +122,3 @@ def absence(corpus: ChannelCorpus, phrase: str) -> Text:
 
 def with_counts(items: Sequence[tuple[str, int]]) -> Text:
     return joined([literal(f"{shortened(word, 40)} ({count:,})") for word, count in items], ", ") or "none"
-
-
-@dataclass(frozen=True)
-class Page:
-    number: int
-    size: int
-    items: int
-
-    def __post_init__(self) -> None:
-        if self.number > self.last:
-            raise Refusal(f"This has only {counted(self.last, 'page')}. Ask for `page={self.last}` or less.")
-
-    @property
-    def last(self) -> int:
-        return max(1, -(-self.items // self.size))
-
-    @property
-    def span(self) -> slice:
-        return slice((self.number - 1) * self.size, self.number * self.size)
-
-    @property
-    def footer(self) -> str:
-        return f"Page {self.number:,} of {self.last:,}" if self.last > 1 else ""
-
-    def buttons(self, command: str, options: Mapping[str, Any]) -> list[Button]:
-        return [
-            Button(label, command, {**options, "page": number}, disabled=not 1 <= number <= self.last)
-            for label, number in (("Previous", self.number - 1), ("Next", self.number + 1))
-            if self.last > 1
-        ]

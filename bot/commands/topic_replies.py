@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 from bot.charts.bars import bar_chart
 from bot.charts.heatmap import heatmap
 from bot.charts.lines import Line, line_chart
+from bot.commands.paging import Page
 from bot.commands.reply import Button, Field, Picture, Reply, Table
-from bot.commands.study import Page
 from bot.commands.text import Text, counted, italic, joined, literal, shortened
 from bot.corpora.corpus import ChannelCorpus
 from bot.corpora.groups import Groups, groups, timeline

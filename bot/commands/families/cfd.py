@@ -11,9 +11,10 @@ from bot.charts.heatmap import heatmap
 from bot.charts.lines import Line, line_chart
 from bot.commands.context import Context
 from bot.commands.options import String, Switch, UsageError, nearest
+from bot.commands.paging import PAGE, Page
 from bot.commands.reply import Picture, Reply, Table
 from bot.commands.spec import command
-from bot.commands.study import BY, CORPUS, PAGE, Page, chosen_corpus, refuse_members
+from bot.commands.study import BY, CORPUS, chosen_corpus, refuse_members
 from bot.commands.text import Text, literal, shortened
 from bot.corpora.groups import Groups, groups
 from lm.errors import Refusal

@@ -5,9 +5,10 @@ from functools import partial
 from bot.charts.bars import bar_chart
 from bot.commands.context import Context
 from bot.commands.options import Choice, Integer, String, Switch
+from bot.commands.paging import PAGE, Page
 from bot.commands.reply import Button, Picture, Reply, Table
 from bot.commands.spec import command
-from bot.commands.study import CORPUS, PAGE, Page, absence, chosen_corpus, content_words, look_up
+from bot.commands.study import CORPUS, absence, chosen_corpus, content_words, look_up
 from bot.commands.text import Text, bold, counted, joined, literal, shortened
 from lm.errors import Refusal
 

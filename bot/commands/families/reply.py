@@ -1,7 +1,7 @@
 """`reply`: what the bot says when it is spoken to, or chimes in."""
 
 from bot.commands.context import Context
-from bot.commands.options import Integer, String
+from bot.commands.options import Integer, Prose
 from bot.commands.reply import Reply
 from bot.commands.spec import command
 from bot.commands.text import literal
@@ -11,7 +11,7 @@ from bot.corpora.conversation import conversation
 @command(
     "reply",
     "Get an answer in the corpus's voice",
-    String("text", "What to say to the bot", "", position="rest"),
+    Prose("text", "What to say to the bot", "", position="rest"),
     Integer("seed", "The same seed gives the same answer", low=0, high=2**32 - 1),
     section="Play",
     examples=["reply what do you think about love?"],

@@ -2,10 +2,11 @@
 
 from bot.commands import current_topics
 from bot.commands.context import Context
-from bot.commands.options import Choice, Integer, String, UsageError
+from bot.commands.options import Choice, Integer, Prose, UsageError
+from bot.commands.paging import PAGE
 from bot.commands.reply import Reply
 from bot.commands.spec import command
-from bot.commands.study import BY, CORPUS, PAGE, chosen_corpus
+from bot.commands.study import BY, CORPUS, chosen_corpus
 from bot.commands.topic_replies import TopicReplies
 from bot.corpora.groups import groups
 from bot.corpora.topics import topic_model
@@ -24,7 +25,7 @@ MOST_TOPICS = 50
         high=MOST_TOPICS,
         position="word",
     ),
-    String("text", "A text, to see which topics it is about", position="rest", longest=100_000),
+    Prose("text", "A text, to see which topics it is about", position="rest", longest=100_000),
     Integer("topic", "Open this topic", low=1, high=MOST_TOPICS),
     BY,
     Choice("method", "The fast LDA (the default) or scikit-learn's", choices=("fast", "sklearn")),

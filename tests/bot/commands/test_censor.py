@@ -6,7 +6,7 @@ from bot.charts.bars import bar_chart
 from bot.commands.blocked_words import masker, slurs
 from bot.commands.censor import censored
 from bot.commands.preferences import Preferences
-from bot.commands.reply import Button, Picture, Reply, Table
+from bot.commands.reply import Button, Picture, Reply, Status, Table
 from bot.commands.text import bold, literal, plain
 from tests.support.chat import said
 
@@ -72,3 +72,11 @@ def test_buttons_still_find_a_source_whose_name_is_blocked(chat):
 def test_why_says_that_it_cannot_repeat_a_masked_prompt(chat):
     chat("settings block turnip")
     assert "blocked word" in said(chat.press(chat("generate seed=1 a turnip object"), "Why?"))
+
+
+def test_buttons_still_look_up_a_blocked_word(chat):
+    chat.add([f"we ate turnip number {number}" for number in range(60)])
+    chat("settings block turnip, word")
+    second = chat.press(chat("concordance turnip"), "Next")
+    assert "Page 2" in second.footer and "turnip" not in said(second)
+    assert chat.press(chat("stats plot=zipf"), "▇▇▇▇▇").status is Status.DONE

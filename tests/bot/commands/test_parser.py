@@ -86,3 +86,63 @@ def test_values_as_people_type_them(chat, option, typed, value):
 )
 def test_bad_values_name_the_option(chat, words):
     assert f"{words.split('=')[0]} takes" in chat.refused(f"generate {words}")
+
+
+@pytest.mark.parametrize(
+    ("line", "hint"),
+    [
+        ("contest void 12 undo=on my mistake", "`undo=`"),
+        ("contest void 12 copied contest=Week 3", 'contest="'),
+        ("contest join 00123456 contest=Week 3", "`contest=`"),
+        ("contest team Owls Code=ABC please", "`code=`"),
+        ("cfd can by=category could", "`by=`"),
+        ("contest create hw3 deadline=2027-01-15 17:00", "`deadline=`"),
+        ("contest create zone=UTC deadline=2027-01-15 17:00 hw3", 'deadline="2027-01-15 17:00"'),
+        ("contest create start=2027-01-15 5pm hw3", 'start="2027-01-15 5pm"'),
+        ("contest edit start=2027-01-01 deadline=2027-01-15 17:00", 'deadline="2027-01-15 17:00"'),
+    ],
+)
+def test_an_option_is_never_swallowed_by_a_name(line, hint):
+    with pytest.raises(UsageError) as refused:
+        parse(line)
+    assert hint in str(refused.value)
+
+
+def test_the_shell_keeps_an_hour_out_of_a_name_too(shell):
+    done = shell("contest", "create", "hw3", "--deadline", "2027-01-15", "17:00")
+    assert 'deadline="2027-01-15 17:00"' in repr(done)
+
+
+@pytest.mark.parametrize(
+    ("line", "option", "value"),
+    [
+        ('contest assign <@1> "Night Owls"', "team", "Night Owls"),
+        ("contest team “Night Owls”", "name", "Night Owls"),
+        ("contest delete 'Week 3'", "contest", "Week 3"),
+        ('contest delete " "', "contest", '" "'),
+        ('contest create "A" or "B"', "name", '"A" or "B"'),
+        ("contest create Lab 10:30 deadline=7d", "name", "Lab 10:30"),
+        ('contest join "007"', "student_id", "007"),
+        ('contest extend <@1> "2027-01-15 17:00"', "until", "2027-01-15 17:00"),
+        ('contest void 1 "typed undo=on"', "reason", "typed undo=on"),
+        ("contest void 1 has order=3 in it", "reason", "has order=3 in it"),
+        ('corpus add "my notes"', "name", "my notes"),
+        ('corpus remove "my notes"', "name", "my notes"),
+        ('settings block "red cabbage"', "words", "red cabbage"),
+        ('cfd "the king"', "words", '"the king"'),
+        ('generate "Hello"', "prompt", '"Hello"'),
+        ("perplexity let order=3 stand", "text", "let order=3 stand"),
+    ],
+)
+def test_quotation_marks_are_no_part_of_a_name(chat, line, option, value):
+    request = parse(line)
+    assert request.command.option(option).convert(request.typed[option], chat.caller) == value
+
+
+NAMES = st.lists(st.sampled_from(["zone=UTC", "17:00", '"', "'", "“", "”", " ", "a", "="]), min_size=1)
+
+
+@given(NAMES.map("".join))
+def test_a_written_name_reads_back(name):
+    request = Request.of("contest create", {"name": name, "deadline": "2027-01-15"})
+    assert parse(request.line()) == request
