@@ -32,9 +32,7 @@ class Outbox(Protocol):
 class App:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self.store = Store(
-            settings.data_dir, settings.data_key.get_secret_value() if settings.data_key else None
-        )
+        self.store = Store(settings.data_dir, settings.store_key)
         self.corpora = Corpora(self.store, Cache(settings.model_cache_mb << 20), settings.learn_from_messages)
         self.preferences = PreferenceBook(self.store)
         self.outbox: Outbox | None = None  # Set while connected to Discord.

@@ -60,8 +60,9 @@ def content_words(corpus: ChannelCorpus, *, phrases: bool = False) -> Flags:
 
 def refuse_members(corpus: ChannelCorpus, phrase: str) -> None:
     """Refuse a phrase that is a member's name, give or take stop words: its figures would be about them."""
-    from lm.stats.lexicon import fold, lexicon_of
+    from lm.stats.lexicon import lexicon_of
     from lm.stats.search import prefix_of
+    from lm.text import fold
 
     named = False
     if corpus.has_messages:
@@ -109,8 +110,9 @@ def look_up(corpus: ChannelCorpus, phrase: str) -> tuple[Matches, str]:
 
 def absence(corpus: ChannelCorpus, phrase: str) -> Text:
     """Says that a phrase does not occur, with the nearest content word if it may be misspelt."""
-    from lm.stats.lexicon import fold, lexicon_of
+    from lm.stats.lexicon import lexicon_of
     from lm.stats.summary import most_common_forms
+    from lm.text import fold
 
     near = None
     if not all(fold(word) in lexicon_of(corpus.encoded()).index for word in phrase.split()):

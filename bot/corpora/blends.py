@@ -41,8 +41,6 @@ def blended(
 ) -> Blended:
     from lm.ngram.blend import Blend
 
-    if choice.model != "ngram":
-        raise Refusal(f"`blend` mixes n-gram models. Leave out `model={choice.model}`.")
     names, weights = zip(*read_weights(typed), strict=True)
     parts = [corpora.named(channel_id, name, progress) for name in names]
     # The edition has every part's digests, so an erasure in any of them drops the blend.
