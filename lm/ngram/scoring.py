@@ -1,5 +1,6 @@
 """Scoring a whole text, one order at a time."""
 
+import math
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
@@ -12,7 +13,7 @@ from lm.ngram.trie import UNSEEN, Trie, advance, extend, occurrences
 from lm.ngram.weights import ADD, Weights, raise_order
 from lm.text import START
 
-_PIECE = 1 << 15  # Tokens scored together: their working arrays stay in the processor's cache.
+_PIECE = 1 << 16  # The most tokens scored together: their working arrays stay in the processor's cache.
 
 
 def walk(trie: Trie, weights: Weights, order: int, text: Ids) -> Iterator[tuple[Ids, Ids, Ids, Floats]]:
@@ -40,17 +41,19 @@ def walk(trie: Trie, weights: Weights, order: int, text: Ids) -> Iterator[tuple[
 def score(trie: Trie, weights: Weights, order: int, text: Ids) -> Floats:
     """The probability of everything in the text but START."""
 
-    def score_piece(start: int) -> Floats:
+    def score_piece(start: int, stop: int) -> Floats:
         context = min(start, order - 1)
-        piece = text[start - context : start + _PIECE]
+        piece = text[start - context : stop]
         *_, (_, _, _, probabilities) = walk(trie, weights, order, piece)
         return probabilities[context:][piece[context:] != START]
 
-    starts = range(0, max(len(text), 1), _PIECE)
-    if len(starts) == 1:
-        return score_piece(0)
-    with ThreadPoolExecutor(min(usable_cores(), 4)) as threads:
-        return np.concatenate(list(threads.map(score_piece, starts)))
+    if len(text) <= _PIECE // 2:
+        return score_piece(0, len(text))
+    cores = min(usable_cores(), 4)
+    pieces = cores * math.ceil(len(text) / _PIECE / cores)  # Equal ones, so that no thread waits.
+    cuts = [len(text) * piece // pieces for piece in range(pieces + 1)]
+    with ThreadPoolExecutor(cores) as threads:
+        return np.concatenate(list(threads.map(score_piece, cuts[:-1], cuts[1:])))
 
 
 def _context_lengths(stream: Ids) -> Array:
