@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import chain, pairwise
 
 import numpy as np
 
 from lm.arrays import Array, Ids, offsets_of
 from lm.compiled import kernel
+from lm.cores import usable_cores
 from lm.errors import Refusal
 from lm.ngram.trie import Trie
 from lm.prefetch import AHEAD, prefetch
@@ -21,7 +23,7 @@ MAX_VOCABULARY = 1 << 28
 # in the batch, the next token and the position's index in the batch: 14 + 28 + 15 bits at most, or
 # 28 + 28 for a batch of one context.
 _BATCH = 1 << 14
-_LARGE = 1 << 20  # Tokens.
+_LARGE = 1 << 20  # Tokens from which threads pay.
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -73,7 +75,7 @@ class NgramCounts:
         tails: bool = True,
     ) -> "NgramCounts":
         """Count a stream of ids that one more START closes."""
-        trie, continuations = _Builder(stream, len(vocabulary), order, tails).build()
+        trie, continuations = _build(stream, len(vocabulary), order, tails)
         lengths = np.diff(np.flatnonzero(stream == START)) if boundaries else np.array([len(stream) - 1])
         in_tails = [0, 0]
         for size in range(2, order + 1):
@@ -112,27 +114,43 @@ def check_order(order: int) -> None:
         raise Refusal(f"order must be a whole number from 1 to {MAX_ORDER}.")
 
 
+def _build(stream: Ids, types: int, order: int, tails: bool) -> tuple[Trie, Ids]:
+    """Each thread takes the n-grams that begin with some of the tokens, and about as many positions."""
+    positions, sizes = _positions_by_token(stream, types)
+    cores = min(usable_cores(), 4) if len(stream) > _LARGE else 1
+    offsets = offsets_of(sizes)
+    cuts = np.unique([0, *offsets.searchsorted(np.arange(1, cores) * len(positions) // cores), types])
+    groups = [positions[offsets[first] : offsets[last]] for first, last in pairwise(cuts)]
+
+    def branches(first: int, last: int, group: Ids) -> _Builder:
+        builder = _Builder(stream, types, order, tails)
+        builder.add(1, np.arange(first, last, dtype=np.int32), sizes[first:last], group)
+        return builder
+
+    with ThreadPoolExecutor(cores) as threads:
+        each = threads.map if cores > 1 else map
+        parts = [builder.columns for builder in each(branches, cuts[:-1], cuts[1:], groups)]
+        del positions, groups
+        # By column, then by order, with the threads' pieces one after another.
+        columns = [
+            [list(chain(*level)) for level in zip(*column, strict=True)]
+            for column in zip(*parts, strict=True)
+        ]
+        del parts
+        levels = offsets_of([1, *(sum(map(len, pieces)) for pieces in columns[0])])
+        roots = [START], [len(stream) - 1], [0], [1, types]
+        tokens, counts, continuations, children = each(_joined, roots, columns)
+    return Trie(levels, tokens, np.cumsum(children, out=children), counts, stream), continuations
+
+
 class _Builder:
     """Collects the trie's arrays in pieces: a list of them for each order."""
 
     def __init__(self, stream: Ids, types: int, order: int, tails: bool) -> None:
-        self.stream, self.types, self.order, self.tails = stream, types, order, tails
+        self.stream, self.order, self.tails = stream, order, tails
         self.stamps = np.zeros(types + 1, np.int64)
-        pieces: list[list[list[Ids]]] = [[[] for _ in range(order)] for _ in range(4)]
-        self.tokens, self.counts, self.continuations, self.children = pieces
-
-    def build(self) -> tuple[Trie, Ids]:
-        stream, types = self.stream, self.types
-        positions, sizes = _positions_by_token(stream, types)
-        self.add(1, np.arange(types, dtype=np.int32), sizes, positions)
-        del positions
-        levels = offsets_of([1, *(sum(map(len, pieces)) for pieces in self.tokens)])
-        roots = [START], [len(stream) - 1], [0], [1, types]
-        columns = self.tokens, self.counts, self.continuations, self.children
-        with ThreadPoolExecutor(2) as threads:  # Large arrays mostly wait for the system to supply pages.
-            each = threads.map if len(stream) > _LARGE else map
-            tokens, counts, continuations, children = each(_joined, roots, columns)
-        return Trie(levels, tokens, np.cumsum(children, out=children), counts, stream), continuations
+        self.columns: list[list[list[Ids]]] = [[[] for _ in range(order)] for _ in range(4)]
+        self.tokens, self.counts, self.continuations, self.children = self.columns
 
     def add(self, order: int, tokens: Ids, sizes: Ids, positions: Ids) -> None:
         """Add n-grams of one order, and all that extend them. `positions` holds a group for each."""

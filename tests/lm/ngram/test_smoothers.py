@@ -171,6 +171,8 @@ def test_distributions_sum_to_one_and_agree_with_scores(smoothing, lines, order,
 def test_shared_counts_and_small_batches_change_nothing(smoothing, monkeypatch):
     expected = fit(TRAIN, 3, smoothing).evaluate(TEST).probabilities
     monkeypatch.setattr(counts_module, "_BATCH", 16)
+    monkeypatch.setattr(counts_module, "_LARGE", 0)
+    monkeypatch.setattr(counts_module, "usable_cores", lambda: 3)
     monkeypatch.setattr(level, "_BLOCK", 7)
     monkeypatch.setattr(scoring, "_PIECE", 5)
     counts = lm.NgramCounts.count(TRAIN, 8, "whitespace")
