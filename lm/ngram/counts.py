@@ -1,5 +1,6 @@
 """Counting every n-gram of a corpus, by sorting its positions one token deeper at a time."""
 
+import math
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -13,15 +14,15 @@ from lm.cores import usable_cores
 from lm.errors import Refusal
 from lm.ngram.trie import Trie
 from lm.prefetch import AHEAD, prefetch
+from lm.sorting import radix_sorted
 from lm.text import START, Corpus, Documents, Vocabulary
 
 MAX_ORDER = 8
 MAX_TOKENS = 250_000_000  # Nodes are numbered in 31 bits, even at the highest order.
-MAX_VOCABULARY = 1 << 28
 
 # Positions are sorted in batches that fit the processor's cache. A sort key packs a context's rank
-# in the batch, the next token and the position's index in the batch: 14 + 28 + 15 bits at most, or
-# 28 + 28 for a batch of one context.
+# in the batch, the next token and the position's index in the batch: 14 + 31 + 15 bits at most, or
+# 31 + 28 for a batch of one context.
 _BATCH = 1 << 14
 _LARGE = 1 << 20  # Tokens from which threads pay.
 
@@ -148,6 +149,7 @@ class _Builder:
 
     def __init__(self, stream: Ids, types: int, order: int, tails: bool) -> None:
         self.stream, self.order, self.tails = stream, order, tails
+        self.token_bits = (types - 1).bit_length()
         self.stamps = np.zeros(types + 1, np.int64)
         self.columns: list[list[list[Ids]]] = [[[] for _ in range(order)] for _ in range(4)]
         self.tokens, self.counts, self.continuations, self.children = self.columns
@@ -159,13 +161,12 @@ class _Builder:
         if order == self.order:
             return
         for batch_sizes, batch in _batches(sizes, positions):
-            self.continuations[order - 1].append(_continuations(self.stream, batch, batch_sizes, self.stamps))
-            index_bits = len(batch).bit_length()
-            keys = _sort_keys(self.stream, batch, batch_sizes, order, self.tails, index_bits)
-            keys.sort()
-            children = np.zeros(len(batch_sizes), np.int32)
+            continuations, children, longer = _extend(
+                self.stream, batch, batch_sizes, order, self.tails, self.stamps, self.token_bits
+            )
+            self.continuations[order - 1].append(continuations)
             self.children[order - 1].append(children)
-            self.add(order + 1, *_group(keys, batch, index_bits, children))
+            self.add(order + 1, *longer)
 
 
 def _batches(sizes: Ids, positions: Ids) -> Iterator[tuple[Ids, Ids]]:
@@ -223,6 +224,24 @@ def _counts(positions: Ids, sizes: Ids, order: int, tails: bool) -> Ids:
 
 
 @kernel
+def _extend(
+    stream: Ids, positions: Ids, sizes: Ids, order: int, tails: bool, stamps: Array, token_bits: int
+) -> tuple[Ids, Ids, tuple[Ids, Ids, Ids]]:
+    """For a batch of n-grams: their continuations, their numbers of children, and those children."""
+    index_bits, children = _bit_length(len(positions)), np.zeros(len(sizes), np.int32)
+    node_shift = index_bits + token_bits
+    continuations = _continuations(stream, positions, sizes, stamps)
+    keys = _sort_keys(stream, positions, sizes, order, tails, index_bits, node_shift)
+    keys = radix_sorted(keys, index_bits, node_shift + _bit_length(len(sizes) - 1))
+    return continuations, children, _group(keys, positions, index_bits, token_bits, children)
+
+
+@kernel(inline="always")
+def _bit_length(number: int) -> int:
+    return math.frexp(float(number))[1]
+
+
+@kernel
 def _continuations(stream: Ids, positions: Ids, sizes: Ids, stamps: Array) -> Ids:
     """A token is new to a group unless it bears the group's stamp. The last stamp is the latest given."""
     continuations, first = np.empty(len(sizes), np.int32), 0
@@ -243,21 +262,25 @@ def _continuations(stream: Ids, positions: Ids, sizes: Ids, stamps: Array) -> Id
 
 
 @kernel
-def _sort_keys(stream: Ids, positions: Ids, sizes: Ids, order: int, tails: bool, index_bits: int) -> Array:
+def _sort_keys(
+    stream: Ids, positions: Ids, sizes: Ids, order: int, tails: bool, index_bits: int, node_shift: int
+) -> Array:
     keys, count, first = np.empty(len(positions), np.int64), 0, 0
     for node, size in enumerate(sizes):
         if size > 1 or not tails:
             for index in range(first, first + size):
                 prefetch(stream, positions[min(index + AHEAD, len(positions) - 1)] + order)
                 token = stream[positions[index] + order]
-                keys[count] = (node * MAX_VOCABULARY + token) << index_bits | index
+                keys[count] = node << node_shift | token << index_bits | index
                 count += token != START
         first += size
     return keys[:count]
 
 
 @kernel
-def _group(keys: Array, positions: Ids, index_bits: int, children: Ids) -> tuple[Ids, Ids, Ids]:
+def _group(
+    keys: Array, positions: Ids, index_bits: int, token_bits: int, children: Ids
+) -> tuple[Ids, Ids, Ids]:
     """Each run of sorted keys with the same context and token is an n-gram of the next order."""
     ordered = np.empty(len(keys), np.int32)
     tokens, sizes = np.empty(len(keys), np.int32), np.zeros(len(keys), np.int32)
@@ -265,9 +288,9 @@ def _group(keys: Array, positions: Ids, index_bits: int, children: Ids) -> tuple
     for index, key in enumerate(keys):
         ngram = key >> index_bits
         node += ngram != previous
-        children[ngram // MAX_VOCABULARY] += ngram != previous
+        children[ngram >> token_bits] += ngram != previous
         ordered[index] = positions[key - (ngram << index_bits)]
-        tokens[node] = ngram % MAX_VOCABULARY
+        tokens[node] = ngram & (1 << token_bits) - 1
         sizes[node] += 1
         previous = ngram
     return tokens[: node + 1].copy(), sizes[: node + 1], ordered
