@@ -148,12 +148,11 @@ class Conversation:
         company = np.zeros(len(lexicon.forms))
         for keyword in keywords:
             uses = keyword.uses[:: len(keyword.uses) // NEIGHBOURHOODS + 1]
-            nearby = np.unique(
-                np.clip(uses[:, None] + np.arange(-NEIGHBOURS, NEIGHBOURS + 1), 0, len(ids) - 1)
-            )
-            forms, seen = np.unique(lexicon.form_of[ids[nearby]], return_counts=True)
+            nearby = _positions_near(uses, len(ids))
+            seen = np.bincount(lexicon.form_of[ids[nearby]])
+            forms = np.flatnonzero(seen)
             expected = lexicon.counts[forms] * len(nearby) / len(ids)
-            company[forms] += np.log(np.maximum(seen / (expected + 1), 1)) / len(keywords)
+            company[forms] += np.log(np.maximum(seen[forms] / (expected + 1), 1)) / len(keywords)
         return company * self.is_content
 
     def _readability(self, sentences: list[Ids]) -> Floats:
@@ -178,6 +177,12 @@ def label_length(tokens: list[str]) -> int:
     """How many of a sentence's tokens name who speaks or is spoken to, the colon included."""
     colon = tokens.index(":") if ":" in tokens[1:5] else 0
     return colon + 1 if colon == 1 or (colon and all(word[0].isupper() for word in tokens[:colon])) else 0
+
+
+def _positions_near(uses: Array, size: int) -> Array:
+    """Each position within NEIGHBOURS of one of these ascending positions, once."""
+    windows = uses[:, None] + np.arange(-NEIGHBOURS, NEIGHBOURS + 1)
+    return windows[(windows > np.append(-1, windows[:-1, -1])[:, None]) & (windows < size)]
 
 
 def _reversed(corpus: Corpus) -> Corpus:

@@ -11,8 +11,8 @@ from lm.arrays import Array, Floats, Ids
 from lm.compiled import kernel
 from lm.copy_guard import would_copy
 from lm.ngram.trie import UNSEEN, Trie, child, contexts_after
-from lm.ngram.weights import Weights
-from lm.sampling import NOTHING, Rules, largest_of, uniform
+from lm.ngram.weights import Weights, distribution_after
+from lm.sampling import NOTHING, Rules, choose, largest_of, uniform
 from lm.text import END, UNKNOWN
 
 PATIENCE = 200  # Rejections. After that the whole distribution is the cheaper way.
@@ -20,10 +20,12 @@ PATIENCE = 200  # Rejections. After that the whole distribution is the cheaper w
 
 @kernel
 def draw_tokens(trie: Trie, weights: Weights, damping: Floats, rules: Rules, stream: Ids, length: int) -> int:
-    """Fill the stream from `length` on, until END, a full stream or lost patience. Return its new length."""
+    """Fill the stream from `length` on, until END, a full stream or a dead end. Return its new length."""
     while length < len(stream):
         contexts = contexts_after(trie, stream[:length], len(damping))
         token = _draw_token(trie, weights, damping, contexts, rules, stream, length)
+        if token == NOTHING:
+            token = choose(distribution_after(trie, weights, contexts, damping), rules, stream, length)
         if token == NOTHING:
             break
         stream[length] = token

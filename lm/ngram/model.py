@@ -25,8 +25,8 @@ from lm.ngram.smoothers import Smoothing
 from lm.ngram.table import SUM_TOLERANCE, Table
 from lm.ngram.trie import UNSEEN, Trie, contexts_after, occurrences
 from lm.ngram.weights import ADD, INTERPOLATE, Weights, distribution_after
-from lm.sampling import NOTHING, Rules
-from lm.text import END, Corpus, Documents, Vocabulary
+from lm.sampling import Rules
+from lm.text import Corpus, Documents, Vocabulary
 
 # What `focused` multiplies the back-off weight by, for each length of context.
 WORD_DAMPING = (1.0, 0.0, 0.01, 0.15, 0.5, 1.0, 1.0, 1.0)
@@ -264,10 +264,11 @@ class NgramModel(LanguageModel):
         if not self._draws_by_order(rules):
             return super().draw(history, limit, rules)
         stream = np.concatenate([history, np.empty(limit, np.int32)])
-        return self._completed(stream, len(history), len(history), rules)
+        length = draw_tokens(self.trie, self.weights, self._damping, rules, stream, len(history))
+        return stream[len(history) : length]
 
     def draw_each(self, histories: Sequence[Ids], limit: int, rules: Rules) -> list[Ids]:
-        """`draw` after each history, nearly always in one call of the kernel."""
+        """`draw` after each history, in one call of the kernel."""
         if not self._draws_by_order(rules):
             return [self.draw(history, limit, rules) for history in histories]
         given = list(map(len, histories))
@@ -279,22 +280,8 @@ class NgramModel(LanguageModel):
             stream[: len(history)] = history
         draw_rows(self.trie, self.weights, self._damping, rules, streams, lengths, limit)
         rows = zip(streams, given, lengths.tolist(), strict=True)
-        return [
-            self._completed(stream[: first + limit], first, length, rules) for stream, first, length in rows
-        ]
+        return [stream[first:length] for stream, first, length in rows]
 
     def _draws_by_order(self, rules: Rules) -> bool:
         whole = not rules.top_k and rules.top_p == 1
         return self.weights.rule == INTERPOLATE and 0 < rules.temperature <= 1 and whole
-
-    def _completed(self, stream: Ids, first: int, length: int, rules: Rules) -> Ids:
-        """The ids from `first` on, once the stream has been filled from `length` to an END or its own end."""
-        while length < len(stream) and (length == first or stream[length - 1] != END):
-            reached = draw_tokens(self.trie, self.weights, self._damping, rules, stream, length)
-            if reached == length:
-                stream[length] = self.choose(self.distribution(stream[:length]), stream[:length], rules)
-                if stream[length] == NOTHING:
-                    break
-                reached += 1
-            length = reached
-        return stream[first:length]

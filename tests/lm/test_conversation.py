@@ -1,7 +1,8 @@
+import numpy as np
 import pytest
 
 import lm
-from lm.conversation import Conversation, label_length
+from lm.conversation import NEIGHBOURS, Conversation, _positions_near, label_length
 from lm.text import tokenize
 from tests.support.games import manual
 
@@ -50,3 +51,10 @@ def test_a_corpus_with_nothing_new_to_say_is_refused():
 )
 def test_a_speaker_s_name_is_recognised(line, length):
     assert label_length(tokenize(line)) == length
+
+
+@pytest.mark.parametrize("size", [1, 20, 100, 3000])
+def test_the_company_of_a_word_counts_each_nearby_position_once(size):
+    uses = np.unique(np.random.default_rng(size).integers(0, size, 40))
+    near = [position for position in range(size) if np.abs(uses - position).min() <= NEIGHBOURS]
+    assert _positions_near(uses, size).tolist() == near
