@@ -214,3 +214,14 @@ def test_drawing_for_many_histories_equals_drawing_for_each(temperature):
     one_by_one = [model.draw(history, 6, rules).tolist() for history in histories]
     assert [ids.tolist() for ids in model.draw_each(histories, 6, options.rules(model))] == one_by_one
     assert model.draw_each([], 6, rules) == []
+
+
+def test_a_cold_draw_takes_the_next_best_word_when_the_best_would_copy():
+    """Rejection sampling gives up here, since the guard refuses the only token that it would keep."""
+    opening = "one two three four five six seven eight"
+    model = lm.NgramModel.fit([f"{opening} nine"] * 50 + ["seven eight ten"] * 5, order=3)
+    assert [token for token, _ in model.next(opening, top=2)] == ["nine", "ten"]
+    for seed in range(10):
+        rules = model.sample("eight", temperature=0.02, copy_guard=True, seed=seed).options.rules(model)
+        drawn = model.draw(Prompt.read(model, opening).history, 1, rules)
+        assert model.vocabulary.decode(drawn) == ["ten"]
