@@ -7,7 +7,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-AHEAD = 24  # How many turns of a short loop a trip to memory takes.
+AHEAD = 64  # How many turns of a short loop a trip to memory takes.
 
 
 def _prefetch(_: Any, array: Any, index: Any) -> Any:

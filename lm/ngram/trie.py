@@ -98,7 +98,9 @@ def extend(trie: Trie, contexts: Ids, following: Ids) -> Ids:
             prefetch(stream, max(-soon, 0))
             context = contexts[at]
             row, tail = np.uint64(max(context, 0)), np.uint64(max(-context, 0))
-            first, size = np.uint64(children[row]), np.uint64(children[row + one] - children[row])
+            # Children are distinct and ascending, so no more of them precede a token than its id.
+            first = np.uint64(children[row])
+            size = np.uint64(min(children[row + one] - children[row], following[at] + 1))
             indices[active], firsts[active], sizes[active] = at, first, size
             prefetch(tokens, first + (size >> one))
             active += np.uint64((context > 0) & (size > 0))
