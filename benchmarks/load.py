@@ -17,6 +17,7 @@ import psutil
 
 from benchmarks.live import stores
 from benchmarks.report import heading, row
+from bot.discord.gate import IDLE_SECONDS
 from bot.store import sources
 from bot.store.database import Store
 from config.memory import default_cache_mb
@@ -112,6 +113,10 @@ async def prepare(discord: StandIn, crowd: Crowd) -> None:
         discord.chat("hello everybody", channel=channel)
     await asyncio.sleep(1)
     await answered([crowd.command(discord.channels[0], kind) for kind in MIX])
+    await asyncio.sleep(IDLE_SECONDS)
+    # A new install compiles more kernels for a second edition, and for ties.
+    discord.chat("hello again", channel=discord.channels[0])
+    await discord.say("!next how do smoothing=mle", channel=discord.channels[0]).reply()
     for start in range(0, CHANNELS, 2):
         pair = discord.channels[start : start + 2]
         await answered([crowd.command(channel, kind) for channel in pair for kind in WARMED])
