@@ -36,7 +36,6 @@ def heatmap(
     step = math.ceil((style.SMALL_SIZE + (12 if ordered else 0)) / cell) if upright else 1
     for column in range(0, len(heads), step):
         x, y = left + cell * (column + 0.5), top - (_GAP if upright else 20)
-        align, rotation = ("left", 90) if upright else ("center", 0)
         style.write(
             figure,
             x,
@@ -44,8 +43,8 @@ def heatmap(
             heads[column],
             size=style.SMALL_SIZE,
             colour=style.MUTED,
-            align=align,
-            rotation=rotation,
+            align="left" if upright else "center",
+            upright=upright,
         )
 
     lines = values if scale_by == "row" else list(zip(*values, strict=True))

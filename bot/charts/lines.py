@@ -73,13 +73,13 @@ def line_chart(
         step = math.ceil(len(shown) * widest / axes.bbox.width)
         axes.set_xticks(range(0, len(shown), step), shown[::step])
 
-    for text, x, y, rotation in (
-        (x_label, (axes.bbox.x0 + axes.bbox.x1) / 2, height - 28, 0),
-        (y_label, style.MARGIN, top + axes.bbox.height / 2, 90),
+    for text, x, y, upright in (
+        (x_label, (axes.bbox.x0 + axes.bbox.x1) / 2, height - 28, False),
+        (y_label, style.MARGIN, top + axes.bbox.height / 2, True),
     ):
         label = style.legible(text, size=style.SMALL_SIZE)
         style.write(
-            figure, x, y, label, size=style.SMALL_SIZE, colour=style.MUTED, align="center", rotation=rotation
+            figure, x, y, label, size=style.SMALL_SIZE, colour=style.MUTED, align="center", upright=upright
         )
     return style.png(figure)
 

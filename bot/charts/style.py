@@ -16,8 +16,9 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.axis import Axis
-    from matplotlib.figure import Figure
     from matplotlib.ft2font import FT2Font
+
+    from bot.charts.lettering import LetteredFigure
 
 WIDTH = 900
 MARGIN = 28
@@ -27,7 +28,6 @@ TITLE_SIZE, TEXT_SIZE, SMALL_SIZE = 30, 24, 21
 BACKGROUND, GRID, MUTED, INK = "#20232a", "#3a3f4b", "#aeb4c2", "#f4f5f8"
 COLOURS = ("#6cb4ff", "#ffb454", "#5fd3a6", "#ff7f9f", "#c3a1ff", "#f2e86d", "#7fe3ee", "#d0a58a")
 
-_DPI = 72  # One point is then one pixel.
 _FONT = "DejaVu Sans"  # It comes with matplotlib, so every host draws the same picture.
 
 
@@ -105,12 +105,12 @@ def legible_list(texts: Sequence[str], *, width: float, size: float = TEXT_SIZE)
     return [legible(text, width=width, size=size, number=place) for place, text in enumerate(texts, 1)]
 
 
-def new_figure(title: str, subtitle: str, height: float) -> Figure:
+def new_figure(title: str, subtitle: str, height: float) -> LetteredFigure:
     """A canvas with its heading. The chart belongs below `HEADER`."""
     _font()
-    from matplotlib.figure import Figure
+    from bot.charts.lettering import LetteredFigure
 
-    figure = Figure(figsize=(WIDTH / _DPI, round(height) / _DPI), dpi=_DPI)
+    figure = LetteredFigure(WIDTH, round(height))
     heading = legible(title, width=(WIDTH - 2 * MARGIN) * 0.87, size=TITLE_SIZE)  # Bold type is wider.
     write(figure, MARGIN, 38, heading, size=TITLE_SIZE, bold=True)
     write(figure, MARGIN, 76, legible(subtitle, size=SMALL_SIZE), size=SMALL_SIZE, colour=MUTED)
@@ -118,7 +118,7 @@ def new_figure(title: str, subtitle: str, height: float) -> Figure:
 
 
 def write(
-    figure: Figure,
+    figure: LetteredFigure,
     x: float,
     y: float,
     text: str,
@@ -127,25 +127,14 @@ def write(
     colour: str = INK,
     align: str = "left",
     bold: bool = False,
-    rotation: float = 0,
+    upright: bool = False,
 ) -> None:
     """Put a line of text, centred on `y` pixels from the top. Pass users' text through `legible` first."""
-    figure.text(
-        x / WIDTH,
-        1 - y / figure.bbox.height,
-        text,
-        size=size,
-        color=colour,
-        weight="bold" if bold else "normal",
-        ha=align,
-        va="center_baseline",
-        rotation=rotation,
-        rotation_mode="anchor",
-    )
+    figure.letter(x, y, text, size, colour, align, bold, upright)
 
 
 def boxes(
-    figure: Figure, places: Sequence[tuple[float, float, float, float]], colours: Sequence[str]
+    figure: LetteredFigure, places: Sequence[tuple[float, float, float, float]], colours: Sequence[str]
 ) -> None:
     """Fill rectangles, each given as left, top, width and height."""
     from matplotlib.collections import PolyCollection
@@ -158,7 +147,7 @@ def boxes(
     figure.add_artist(PolyCollection(corners, facecolors=colours, linewidths=0, transform=None))
 
 
-def new_axes(figure: Figure, *, left: float = 104, top: float = HEADER, bottom: float = 88) -> Axes:
+def new_axes(figure: LetteredFigure, *, left: float = 104, top: float = HEADER, bottom: float = 88) -> Axes:
     """Gridded axes that leave the given margins."""
     height = figure.bbox.height
     right = MARGIN + 16
@@ -187,15 +176,9 @@ def short_number(value: float) -> str:
     return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
 
 
-def png(figure: Figure) -> bytes:
-    from matplotlib.backends.backend_agg import FigureCanvasAgg
-    from PIL import Image
-
-    canvas = FigureCanvasAgg(figure)
-    canvas.draw()
-    picture = Image.frombuffer("RGBA", canvas.get_width_height(), canvas.buffer_rgba()).convert("RGB")
+def png(figure: LetteredFigure) -> bytes:
     output = io.BytesIO()
-    picture.save(output, "png", compress_level=1)
+    figure.picture().save(output, "png", compress_level=1)
     return output.getvalue()
 
 

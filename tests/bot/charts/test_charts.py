@@ -62,3 +62,23 @@ def test_matplotlib_loads_only_for_drawing_and_pyplot_never():
         "bars.bar_chart('t', ['a'], [1]); assert 'matplotlib.pyplot' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+@pytest.mark.parametrize("upright", [False, True])
+@pytest.mark.parametrize("align", ["left", "center", "right"])
+def test_a_label_lies_where_matplotlib_would_put_it(align, upright):
+    ours, theirs = style.new_figure("", "", 600), style.new_figure("", "", 600)
+    style.write(ours, 450, 300, "Held Ågain, 12", align=align, upright=upright)
+    theirs.text(
+        0.5,
+        0.5,
+        "Held Ågain, 12",
+        ha=align,
+        va="center_baseline",
+        rotation=90 * upright,
+        rotation_mode="anchor",
+    )
+    inked = [
+        figure.picture().convert("L").point(lambda shade: shade > 128).getbbox() for figure in (ours, theirs)
+    ]
+    assert inked[0] == pytest.approx(inked[1], abs=3)
