@@ -9,18 +9,15 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from lm.arrays import Flags, Ids, Offsets
-from lm.text import RESERVED, Corpus, fold
+from lm.text import RESERVED, Corpus
+from lm.text.vocabulary import fold_each
 
 
 class Lexicon:
     """The distinct lower-case forms of a corpus's tokens. Form 0 stands for the markers."""
 
     def __init__(self, corpus: Corpus) -> None:
-        words = corpus.vocabulary.words
-        # One long string is folded much sooner than each word. Only a character token can be a line break.
-        folded = fold("\n".join(words)).split("\n")
-        if len(folded) != len(words):
-            folded = list(map(fold, words))
+        folded = fold_each(corpus.vocabulary.words)
         self.forms = ["", *dict.fromkeys(folded)]
         self.index = dict(zip(self.forms[1:], count(1)))
         self.form_of: Ids = np.array(

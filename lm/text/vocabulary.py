@@ -84,7 +84,7 @@ class Vocabulary:
 
     @cached_property
     def _caseless(self) -> tuple[Array, Ids]:
-        return _by_hash(list(map(fold, self.words)))
+        return _by_hash(fold_each(self.words))
 
     def __reduce__(self) -> tuple[type, tuple[list[str], Array | None]]:
         # String hashes differ between processes, so the indexes stay behind.
@@ -94,6 +94,12 @@ class Vocabulary:
 def fold(token: str) -> str:
     """Lower case, with a plain apostrophe, and without the extra dot that Python leaves on a Turkish İ."""
     return token.lower().replace("’", "'").replace("i\u0307", "i")
+
+
+def fold_each(tokens: list[str]) -> list[str]:
+    """One long string is folded much sooner than each token. Only a character token can be a line break."""
+    folded = fold("\n".join(tokens)).split("\n")
+    return folded if len(folded) == len(tokens) else list(map(fold, tokens))
 
 
 def _hashes(words: Sequence[str]) -> Array:
