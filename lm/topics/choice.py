@@ -1,6 +1,7 @@
 """Choosing the number of topics by coherence. LDA's own perplexity bound is no guide to that."""
 
 import math
+import threading
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -13,6 +14,8 @@ from lm.topics.quality import affinities, top_words
 _LADDER = (2, 3, 4, 6, 8, 10, 12, 16, 20)
 _BAR = 0.75  # A further topic must be this good, beside the average one.
 _TRIAL_WORDS, _TRIAL_PAIRS, _TRIAL_SWEEPS = 2500, 60_000, 8
+# A trial makes hundreds of short calls. Several at once would starve other threads of the interpreter lock.
+_one_trial = threading.Lock()
 
 
 def choose_number(counts: csr_array, seed: int) -> int:
@@ -26,7 +29,8 @@ def choose_number(counts: csr_array, seed: int) -> int:
     untried = {min(number, most) for number in _LADDER}
     while untried:
         for number in sorted(untried):
-            _, topic_words = lda.fit(sample, *guesser.guess(number, _TRIAL_SWEEPS), _TRIAL_SWEEPS)
+            with _one_trial:
+                _, topic_words = lda.fit(sample, *guesser.guess(number, _TRIAL_SWEEPS), _TRIAL_SWEEPS)
             merits[number] = _distinct_coherence(affinities(counts, top_words(topic_words))) / number**_BAR
         best = max(merits, key=merits.__getitem__)
         untried = {number for number in (best - 1, best + 1) if 2 <= number <= most} - merits.keys()
