@@ -38,6 +38,8 @@ def write_export(path: Path, count: int) -> None:
             message = template % (10**18 + (number << 22), json.dumps(line["text"]), author)
             out.write(f",\n{message}" if number else message)
         out.write("]}")
+        out.flush()
+        os.fsync(out.fileno())  # Or the system would still be saving it during the import.
 
 
 def run(folder: Path, *arguments: str) -> tuple[float, int, dict[str, int]]:

@@ -6,7 +6,9 @@ import hashlib
 import json
 import secrets
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from itertools import chain, count
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -24,7 +26,7 @@ if TYPE_CHECKING:
 # A Document as a plain tuple, which the garbage collector stops visiting.
 Row = tuple[Any, ...]
 
-DOCUMENTS_PER_WRITE = 5000
+DOCUMENTS_PER_WRITE = 10_000
 CHARACTERS_PER_WRITE = 2_000_000
 CHARACTERS_PER_TOKEN = 5
 SOURCES_PER_CHANNEL = 500
@@ -79,8 +81,8 @@ class Import:
                 raise self._interrupted()
             source_id = sources.begin(db, self._owner_id, self.kind, self._name)
         try:
-            with documents.in_bulk(self._store):
-                return self._fill(source_id, chain([first], batches))
+            with documents.in_bulk(self._store), closing(_read_ahead(first, batches)) as ahead:
+                return self._fill(source_id, ahead)
         except BaseException:
             with self._store.write() as db:
                 sources.retire(db, source_id)
@@ -183,6 +185,15 @@ def _free_name(name: str, present: list[Source]) -> str:
     taken = {source.name.casefold() for source in present} | {listening.CHAT_NAME, "here"}
     names = chain([name], (f"{name} ({number})" for number in count(2)))
     return next(free for free in names if free.casefold() not in taken)
+
+
+def _read_ahead(batch: list[Row], rest: Iterator[list[Row]]) -> Generator[list[Row]]:
+    """Each batch, while another thread reads the next: SQLite writes without the interpreter lock."""
+    with ThreadPoolExecutor(1, "reader") as reader:
+        while batch:
+            coming = reader.submit(lambda: next(rest, []))
+            yield batch
+            batch = coming.result()
 
 
 def _batches(stream: Iterable[Document]) -> Iterator[list[Row]]:

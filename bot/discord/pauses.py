@@ -2,11 +2,9 @@
 
 import gc
 import os
-import sys
 import time
 from typing import Any
 
-SWITCH_SECONDS = 0.001  # After each system call the event loop waits this long for a busy worker thread.
 THAW_SECONDS = 6 * 3600
 
 
@@ -27,7 +25,6 @@ def shorten_pauses() -> None:
 
     # Commands already run side by side, and a BLAS pool spins on the cores that they need.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    sys.setswitchinterval(SWITCH_SECONDS)
     gc.collect()
     gc.freeze()
     gc.collect()  # The collector now counts few long-lived objects, so it collects early and often.

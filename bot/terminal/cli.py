@@ -214,6 +214,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
+    # After each system call, the event loop or an import's writer waits this long for a busy thread.
+    sys.setswitchinterval(0.001)
     shared: dict[str, Any] = {}
     try:
         _Root().main(arguments, prog_name="chattergram", obj=shared)
