@@ -9,6 +9,7 @@ import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from bot.corpora.importing import DOCUMENTS_PER_WRITE
 from bot.store import documents, sources
 from bot.store.database import Store
 from tests.support.standin import BotProcess, StandIn
@@ -17,7 +18,7 @@ from tests.support.standin.process import DATA_KEY
 from tests.support.waiting import eventually
 
 WRITERS = 4
-SIZES = (3, 3, 3, 200, 12_000)  # Lines. The largest file takes several transactions.
+SIZES = (3, 3, 3, 200, 2 * DOCUMENTS_PER_WRITE + 2000)  # Lines. The largest file takes several transactions.
 
 
 @dataclass

@@ -54,7 +54,7 @@ def test_remove_and_clear_delete_the_text(app, chat):
 
 def test_a_failure_late_in_a_file_changes_nothing(app, chat, tmp_path):
     chat.add(["before"])
-    broken = "[" + '{"text": "we bake"},' * 12_000
+    broken = "[" + '{"text": "we bake"},' * (2 * importing.DOCUMENTS_PER_WRITE + 2000)
     assert "cut short" in chat.refused("corpus add", upload(tmp_path, "a.json", broken))
     assert (stored(app), rows_in_store(app)) == (["before"], 1)
 
@@ -63,16 +63,17 @@ def test_a_killed_import_is_in_no_corpus_and_is_swept_away(app, chat, monkeypatc
     chat.add(["before"])
     code = """if True:
         import os, pathlib, signal, sys
-        from bot.corpora.importing import store_source
+        from bot.corpora.importing import DOCUMENTS_PER_WRITE, store_source
         from bot.store.database import Store
         from bot.store.document import Document
-        def stream():
-            yield from [Document("half")] * 7000
+        def stream():  # The third batch is read once the first is written.
+            yield from [Document("half")] * 2 * DOCUMENTS_PER_WRITE
             os.kill(os.getpid(), getattr(signal, "SIGKILL", signal.SIGTERM))
         store_source(Store(pathlib.Path(sys.argv[1])), 10, "file", "big", stream())
     """
     assert subprocess.run([sys.executable, "-c", code, app.settings.data_dir]).returncode
-    assert (stored(app), rows_in_store(app)) == (["before"], 5001)
+    assert stored(app) == ["before"]
+    assert (rows_in_store(app) - 1) / importing.DOCUMENTS_PER_WRITE in (1, 2)
     monkeypatch.setattr(sources, "ABANDONED_SECONDS", -5)
     importing.sweep(app.store)
     assert (stored(app), rows_in_store(app)) == (["before"], 1)
@@ -87,13 +88,14 @@ def test_others_read_and_write_during_an_import(app, chat):
         chat.but(channel_id=11).add(["we sail"])
 
     def stream():
-        yield from [Document("bread")] * 6000
+        yield from [Document("bread")] * 2 * importing.DOCUMENTS_PER_WRITE
         other = threading.Thread(target=meanwhile)
         other.start()
         other.join(60)
 
     importing.attach(app.store, 10, importing.store_source(app.store, 10, "file", "big", stream()))
-    assert (answers, len(stored(app)), stored(app, 11)) == ([1], 6001, ["we sail"])
+    assert (answers, stored(app, 11)) == ([1], ["we sail"])
+    assert len(stored(app)) == 2 * importing.DOCUMENTS_PER_WRITE + 1
 
 
 def test_a_long_import_shows_progress(chat, tmp_path):

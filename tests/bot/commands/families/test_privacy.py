@@ -142,7 +142,7 @@ def test_an_erasure_during_training_publishes_nothing(app, chat, planted):
 
 
 def test_an_erasure_during_an_import_holds_for_all_of_it(app, chat):
-    lines = [Document(PHRASE, AUTHOR), Document("we bake", 7)] * 3000
+    lines = [Document(PHRASE, AUTHOR), Document("we bake", 7)] * importing.DOCUMENTS_PER_WRITE
 
     def stream():
         yield from lines
@@ -152,7 +152,7 @@ def test_an_erasure_during_an_import_holds_for_all_of_it(app, chat):
 
     chat("corpus")
     importing.attach(app.store, 10, importing.store_source(app.store, 10, "export", "big", stream()))
-    assert stored(app) == ["we bake"] * 6000
+    assert stored(app) == ["we bake"] * 2 * importing.DOCUMENTS_PER_WRITE
     assert not on_disk(app.settings.data_dir)
 
 
